@@ -1,0 +1,89 @@
+#include "base/quantity.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+struct suffix {
+    const char *name;
+    double factor;
+};
+
+static bool parse_quantity(const char *string, const struct suffix *suffixes, const char *wanted,
+                           double *quantity, struct error *error)
+{
+    char copy[64];
+    size_t length = 0;
+
+    for (const char *c = string + strspn(string, " "); *c && length + 1 < sizeof copy; c++)
+        copy[length++] = *c;
+    while (length && copy[length - 1] == ' ')
+        length--;
+    copy[length] = '\0';
+
+    size_t whole = strspn(copy, DIGITS);
+    if (copy[whole] == ',') {
+        if (whole && copy[0] != '0' && strspn(copy + whole + 1, DIGITS) == 3)
+            return FAIL(error,
+                        "the comma in '%s' may separate thousands or decimals; "
+                        "leave it out or use a point",
+                        string);
+        copy[whole] = '.';
+    }
+
+    char *unit;
+    double number = strtod(copy, &unit);
+    bool decimal = (whole || copy[0] == '.') && unit != copy && !strpbrk(copy, "xX");
+    unit += strspn(unit, " ");
+    for (; decimal && length + 1 < sizeof copy && suffixes->name; suffixes++) {
+        *quantity = number * suffixes->factor;
+        if (!strcasecmp(unit, suffixes->name) && isfinite(*quantity))
+            return true;
+    }
+    return FAIL(error, "'%s' is not %s", string, wanted);
+}
+
+bool parse_duration(const char *string, int64_t *duration, struct error *error)
+{
+    static const struct suffix suffixes[] = {
+        {"", 1e9},   {"us", 1e3},   {"ms", 1e6},   {"s", 1e9},     {"sec", 1e9},
+        {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {"d", 86400e9}, {NULL, 0},
+    };
+    double nanoseconds;
+
+    if (!parse_quantity(string, suffixes, "a time such as 0.5, 10ms or 2s", &nanoseconds, error))
+        return false;
+    *duration = llround(fmin(nanoseconds, 4e18));
+    return true;
+}
+
+bool parse_bandwidth(const char *string, double *bytes_per_second, struct error *error)
+{
+    static const struct suffix suffixes[] = {
+        {"B/s", 1},        {"kB/s", 1e3},     {"MB/s", 1e6},     {"GB/s", 1e9},     {"TB/s", 1e12},
+        {"KiB/s", 0x1p10}, {"MiB/s", 0x1p20}, {"GiB/s", 0x1p30}, {"TiB/s", 0x1p40}, {NULL, 0},
+    };
+    const char *bits = strstr(string, "b/s");
+
+    if (bits && bits > string && isupper((unsigned char)bits[-1]))
+        return FAIL(error, "'%s' may mean bits or bytes; give bytes, as in 460.8GB/s", string);
+    if (!parse_quantity(string, suffixes, "a bandwidth such as 460.8GB/s", bytes_per_second, error))
+        return false;
+    return *bytes_per_second > 0 || FAIL(error, "the bandwidth '%s' must be above 0", string);
+}
+
+bool parse_unsigned(const char *string, uint64_t *number)
+{
+    char *end;
+
+    if (!isdigit((unsigned char)*string))
+        return false;
+    errno = 0;
+    *number = strtoull(string, &end, strncasecmp(string, "0x", 2) ? 10 : 16);
+    return !*end && !errno;
+}
