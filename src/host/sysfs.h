@@ -1,0 +1,10 @@
+/* Small files under /sys and /proc, or under SYSFS_PATH and PROCFS_PATH where those are set. */
+#pragma once
+
+#include "base/alloc.h"
+
+const char *sysfs_root(void);
+const char *procfs_root(void);
+
+/* The first page of the file at a formatted path, without trailing blanks; NULL if unreadable. */
+PRINTF_LIKE(2) const char *sysfs_read(struct arena *arena, const char *format, ...);

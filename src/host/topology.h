@@ -1,0 +1,30 @@
+/* Which online CPUs belong to which socket. */
+#pragma once
+
+#include "base/error.h"
+#include "host/cpulist.h"
+
+#include <stdint.h>
+
+enum { SOCKET_LIMIT = 256 };
+
+struct socket_info {
+    int64_t package_id; /* opaque: only its order means anything */
+    unsigned cpus, cores, dies, nodes;
+};
+
+struct topology {
+    struct socket_info *sockets; /* by ascending package id */
+    size_t socket_count;
+    struct cpulist online;
+    size_t *socket_of_online; /* parallel to `online` */
+    struct cpulist isolated, tickless;
+};
+
+bool topology_read(struct topology *topology, struct arena *arena, struct error *error);
+
+/* The socket's number, or NOT_FOUND for a CPU that is not online. */
+size_t topology_socket_of(const struct topology *topology, unsigned cpu);
+
+/* Whether the CPU was set aside (isolcpus, nohz_full) and should not be interrupted. */
+bool topology_is_isolated(const struct topology *topology, unsigned cpu);
