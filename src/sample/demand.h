@@ -1,0 +1,46 @@
+/* What the chosen metrics ask of the hardware. */
+#pragma once
+
+#include "host/encode.h"
+#include "host/host.h"
+
+/* What a platform description knows of a PMU that sysfs does not say. Zeroed: nothing. */
+struct pmu_traits {
+    unsigned counters; /* no group is larger; spares waiting on a driver that does not check */
+    bool alone;        /* groups are refused */
+    bool sparse;       /* a unit that refuses to open is not there */
+    bool placed;       /* `socket` overrides the socket of its CPU */
+    size_t socket;
+    const char *cpus; /* stands in for a missing cpumask */
+};
+
+struct event_site {
+    size_t pmu;
+    struct encoding encoding;
+};
+
+struct wanted_event {
+    const char *spelling;
+    const struct event_site *sites;
+    size_t site_count;
+    const char *file; /* instead of sites: holds a level */
+    unsigned lane;    /* the channel it counts, where several events make up one sum */
+    bool anchor;      /* is repeated in every group, so that it is never time-shared */
+    bool insisted;    /* may displace the anchors if it cannot be counted beside them */
+};
+
+/* Events that should count at the same time. An optional bundle is dropped rather than split. */
+struct bundle {
+    size_t *events;
+    size_t count;
+    bool optional;
+};
+
+struct demand {
+    struct host *host;
+    const struct pmu_traits *traits; /* parallel to the host's PMUs */
+    struct wanted_event *events;
+    size_t event_count;
+    struct bundle *bundles;
+    size_t bundle_count;
+};

@@ -1,0 +1,66 @@
+/* The driver that talks to the kernel. */
+#include "sample/driver.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static int perf_open(struct driver *driver, const struct encoding *encoding, unsigned cpu,
+                     int leader)
+{
+    struct perf_event_attr attr = {
+        .type = encoding->type,
+        .size = sizeof attr,
+        .config = encoding->config[0],
+        .config1 = encoding->config[1],
+        .config2 = encoding->config[2],
+        .read_format =
+            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+        .disabled = leader == NO_HANDLE,
+        .exclude_user = !!(encoding->exclusions & EXCLUDE_USER),
+        .exclude_kernel = !!(encoding->exclusions & EXCLUDE_KERNEL),
+        .exclude_hv = !!(encoding->exclusions & EXCLUDE_HYPERVISOR),
+        .exclude_host = !!(encoding->exclusions & EXCLUDE_HOST),
+        .exclude_guest = !!(encoding->exclusions & EXCLUDE_GUEST),
+        .exclude_idle = !!(encoding->exclusions & EXCLUDE_IDLE),
+    };
+    long descriptor =
+        syscall(SYS_perf_event_open, &attr, -1, (int)cpu, leader, PERF_FLAG_FD_CLOEXEC);
+
+    (void)driver;
+    return descriptor < 0 ? -errno : (int)descriptor;
+}
+
+/* A failure shows later, as a group that never runs. */
+static void perf_enable(struct driver *driver, int leader)
+{
+    (void)driver;
+    ioctl(leader, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+static ssize_t perf_read(struct driver *driver, int leader, uint64_t *words, size_t count)
+{
+    (void)driver;
+    return read(leader, words, count * sizeof *words);
+}
+
+static void perf_close(struct driver *driver, int handle)
+{
+    (void)driver;
+    close(handle);
+}
+
+struct driver *perf_driver(void)
+{
+    static struct driver driver = {perf_open, perf_enable, perf_read, perf_close};
+    struct rlimit limit;
+
+    if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+    return &driver;
+}

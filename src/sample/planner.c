@@ -1,0 +1,259 @@
+#include "sample/planner.h"
+
+#include "base/clock.h"
+#include "sample/pack.h"
+
+#include <string.h>
+
+/* A trial group may have to wait for its turn behind other programs' groups. */
+#define TRIAL_PATIENCE (100 * MILLISECOND)
+
+struct known_packing {
+    struct event_set events;
+    const struct pmu *core; /* core types differ in their number of counters */
+    struct packing packing;
+};
+
+struct planner {
+    const struct demand *demand;
+    struct driver *driver;
+    bool thorough;
+    struct arena *arena, scratch;
+    struct schedule *schedule;
+    struct open_failure *failure;
+    struct known_packing *known;
+    size_t known_count;
+
+    /* The unit being planned. */
+    size_t pmu;
+    struct event_set events;
+    struct cpulist cpus;
+    size_t too_many; /* a group of this size opened and never ran */
+};
+
+static const struct encoding *encoding_on(const struct wanted_event *event, size_t pmu)
+{
+    for (size_t i = 0; i < event->site_count; i++)
+        if (event->sites[i].pmu == pmu)
+            return &event->sites[i].encoding;
+    return NULL;
+}
+
+static struct encoding *encodings_of(const struct planner *planner, struct arena *arena,
+                                     const struct event_set *set)
+{
+    struct encoding *encodings = arena_alloc(arena, set->count, sizeof *encodings);
+
+    for (size_t i = 0; i < set->count; i++)
+        encodings[i] = *encoding_on(&planner->demand->events[set->events[i]], planner->pmu);
+    return encodings;
+}
+
+static bool gets_a_turn(struct driver *driver, int leader, size_t count)
+{
+    const struct timespec pause = clock_timespec(MILLISECOND);
+    int64_t deadline = clock_now(CLOCK_MONOTONIC) + TRIAL_PATIENCE;
+    uint64_t words[READ_COUNTS + GROUP_LIMIT];
+
+    driver->enable(driver, leader);
+    while (group_read(driver, leader, count, words)) {
+        if (words[READ_RUNNING])
+            return true;
+        if (clock_now(CLOCK_MONOTONIC) > deadline)
+            break;
+        nanosleep(&pause, NULL);
+    }
+    return false;
+}
+
+static bool trial_fits(void *context, const struct event_set *set)
+{
+    struct planner *planner = context;
+    const struct pmu_traits *traits = &planner->demand->traits[planner->pmu];
+    struct arena scratch = {0};
+    int handles[GROUP_LIMIT];
+
+    if (planner->failure->cause && !is_refusal(planner->failure->cause))
+        return false;
+    if (set->count >= planner->too_many || (traits->alone && set->count > 1) ||
+        (traits->counters && set->count > traits->counters))
+        return false;
+
+    unsigned cpu = planner->cpus.cpus[0];
+    int cause =
+        group_open(planner->driver, encodings_of(planner, &scratch, set), set->count, cpu, handles);
+    arena_done(&scratch);
+    if (cause) {
+        *planner->failure =
+            (struct open_failure){cause, planner->demand->events[set->events[0]].spelling, cpu};
+        return false;
+    }
+    /* A lone event is kept even if it cannot run now: whoever holds the counters may let go. */
+    bool runs = set->count == 1 || gets_a_turn(planner->driver, handles[0], set->count);
+    group_close(planner->driver, handles, set->count);
+    if (!runs)
+        planner->too_many = set->count;
+    return runs;
+}
+
+static struct packing pack_unit(struct planner *planner, bool per_cpu)
+{
+    const struct event_set *events = &planner->events;
+    const struct pmu *core = per_cpu ? &planner->demand->host->pmus[planner->pmu] : NULL;
+
+    for (size_t i = 0; i < planner->known_count && !planner->thorough; i++) {
+        const struct known_packing *known = &planner->known[i];
+
+        if (known->core == core && known->events.count == events->count &&
+            !memcmp(known->events.events, events->events, events->count * sizeof(size_t)))
+            return known->packing;
+    }
+    struct pack_problem problem = {planner->demand, *events, trial_fits, planner};
+    struct known_packing fresh = {*events, core, pack_groups(&problem, &planner->scratch)};
+    if (fresh.packing.group_count)
+        *ARENA_PUSH(&planner->scratch, planner->known, planner->known_count) = fresh;
+    return fresh.packing;
+}
+
+static void add_group(struct planner *planner, const struct event_set *set,
+                      struct scheduled_group scheduled)
+{
+    struct grouping *grouping = &planner->schedule->grouping;
+    size_t *events = arena_alloc(planner->arena, set->count, sizeof *events);
+    size_t count = grouping->group_count;
+
+    memcpy(events, set->events, set->count * sizeof *events);
+    *ARENA_PUSH(planner->arena, planner->schedule->groups, count) = scheduled;
+    *ARENA_PUSH(planner->arena, grouping->groups, grouping->group_count) =
+        (struct group){grouping->unit_count - 1, events, set->count, grouping->word_count};
+    grouping->word_count += ROW_COUNTS + set->count;
+}
+
+static void add_unit(struct planner *planner, struct unit unit)
+{
+    struct grouping *grouping = &planner->schedule->grouping;
+
+    *ARENA_PUSH(planner->arena, grouping->units, grouping->unit_count) = unit;
+}
+
+static void plan_unit(struct planner *planner, struct unit unit, struct cpulist cpus)
+{
+    const struct event_set first = {planner->events.events, 1};
+    struct packing packing = {.left_out = planner->events};
+
+    planner->cpus = cpus;
+    planner->too_many = GROUP_LIMIT + 1;
+    if (cpus.count && planner->demand->traits[planner->pmu].sparse && !trial_fits(planner, &first))
+        return;
+    if (cpus.count)
+        packing = pack_unit(planner, unit.per_cpu);
+
+    unit.pmu = planner->demand->host->pmus[planner->pmu].name;
+    unit.cpu = cpus.count ? cpus.cpus[0] : 0;
+    unit.members = (unsigned)cpus.count;
+    add_unit(planner, unit);
+    for (size_t g = 0; g < packing.group_count; g++)
+        add_group(planner, &packing.groups[g],
+                  (struct scheduled_group){
+                      .encodings = encodings_of(planner, planner->arena, &packing.groups[g]),
+                      .cpus = cpus});
+    if (packing.left_out.count)
+        add_group(planner, &packing.left_out, (struct scheduled_group){0});
+}
+
+/* `cpumask` may name any CPU at all, so other evidence of the socket comes first. */
+static size_t socket_of_unit(struct planner *planner, unsigned cpu)
+{
+    struct host *host = planner->demand->host;
+    const struct pmu_traits *traits = &planner->demand->traits[planner->pmu];
+    struct cpulist associated =
+        cpulist_parse(&planner->scratch, pmu_file(&host->pmus[planner->pmu], "associated_cpus"));
+
+    if (traits->placed && traits->socket < host->topology.socket_count)
+        return traits->socket;
+    for (size_t i = 0; i < associated.count && !cpulist_has(&associated, cpu); i++)
+        if (topology_socket_of(&host->topology, associated.cpus[i]) != NOT_FOUND)
+            return topology_socket_of(&host->topology, associated.cpus[i]);
+    return topology_socket_of(&host->topology, cpu);
+}
+
+static void plan_uncore(struct planner *planner, const char *cpumask)
+{
+    struct cpulist readers = cpulist_parse(planner->arena, cpumask);
+
+    for (size_t i = 0; i < readers.count; i++) {
+        struct unit unit = {.socket = socket_of_unit(planner, readers.cpus[i])};
+
+        if (unit.socket != NOT_FOUND)
+            plan_unit(planner, unit, (struct cpulist){&readers.cpus[i], 1});
+    }
+}
+
+static void plan_cores(struct planner *planner, const char *listed)
+{
+    const struct topology *topology = &planner->demand->host->topology;
+    struct cpulist all = listed ? cpulist_parse(&planner->scratch, listed) : topology->online;
+
+    for (size_t socket = 0; socket < topology->socket_count; socket++) {
+        struct unit unit = {.socket = socket, .per_cpu = true};
+        struct cpulist cpus = {0};
+
+        for (size_t i = 0; i < all.count; i++) {
+            if (topology_socket_of(topology, all.cpus[i]) != socket)
+                continue;
+            if (topology_is_isolated(topology, all.cpus[i]))
+                unit.incomplete = true;
+            else
+                *ARENA_PUSH(planner->arena, cpus.cpus, cpus.count) = all.cpus[i];
+        }
+        if (cpus.count || unit.incomplete)
+            plan_unit(planner, unit, cpus);
+    }
+}
+
+static void plan_pmu(struct planner *planner)
+{
+    const struct demand *demand = planner->demand;
+    struct pmu *pmu = &demand->host->pmus[planner->pmu];
+
+    planner->events = (struct event_set){0};
+    for (size_t e = 0; e < demand->event_count; e++)
+        if (encoding_on(&demand->events[e], planner->pmu))
+            *ARENA_PUSH(&planner->scratch, planner->events.events, planner->events.count) = e;
+    if (!planner->events.count)
+        return;
+
+    const char *cpumask = pmu_file(pmu, "cpumask");
+    if (!cpumask)
+        cpumask = demand->traits[planner->pmu].cpus;
+    if (cpumask)
+        plan_uncore(planner, cpumask);
+    else
+        plan_cores(planner, pmu_file(pmu, "cpus"));
+}
+
+bool plan_groups(const struct demand *demand, struct driver *driver, bool thorough,
+                 struct arena *arena, struct schedule *schedule, struct open_failure *failure)
+{
+    struct planner planner = {.demand = demand,
+                              .driver = driver,
+                              .thorough = thorough,
+                              .arena = arena,
+                              .schedule = schedule,
+                              .failure = failure};
+
+    *schedule = (struct schedule){0};
+    *failure = (struct open_failure){0};
+    for (planner.pmu = 0; planner.pmu < demand->host->pmu_count; planner.pmu++)
+        plan_pmu(&planner);
+    for (size_t e = 0; e < demand->event_count; e++) {
+        const char *file = demand->events[e].file;
+
+        if (file) {
+            add_unit(&planner, (struct unit){.pmu = demand->events[e].spelling, .members = 1});
+            add_group(&planner, &(struct event_set){&e, 1}, (struct scheduled_group){.file = file});
+        }
+    }
+    arena_done(&planner.scratch);
+    return !failure->cause || is_refusal(failure->cause);
+}

@@ -1,0 +1,56 @@
+/* What was counted in one interval, and how those counts are laid out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* One piece of counting hardware; or all of a socket's cores of one type, summed. */
+struct unit {
+    const char *pmu;
+    size_t socket;
+    unsigned cpu;     /* the first that it is read on */
+    unsigned members; /* CPUs summed: 1 unless `per_cpu` */
+    bool per_cpu;
+    bool incomplete; /* isolated CPUs are left out */
+};
+
+/* Events of one unit that count together or not at all. */
+struct group {
+    size_t unit;
+    size_t *events;
+    size_t event_count;
+    size_t row; /* where its words begin in a sample */
+};
+
+/* Units of one PMU are adjacent, as are the groups of one unit. */
+struct grouping {
+    struct unit *units;
+    size_t unit_count;
+    struct group *groups;
+    size_t group_count;
+    size_t word_count;
+};
+
+/* A group's words. Each is a whole number, and a change since the previous sample. A count took
+ * ROW_RUNNING nanoseconds to gather; ROW_ENABLED is 0 for a group that was not read. */
+enum { ROW_ENABLED, ROW_RUNNING, ROW_FLAGS, ROW_COUNTS };
+
+enum row_flag {
+    ROW_HOLED = 1 << 0, /* some of the CPUs summed gave nothing */
+    ROW_FAULT = 1 << 1, /* a counter ran backwards */
+};
+
+/* A level read from a file is stored as level x microseconds, so that samples can be added. */
+#define LEVEL_TICK 1e3
+
+struct sample {
+    int64_t time, monotonic; /* at the end of the interval */
+    int64_t interval;
+    double words[];
+};
+
+size_t sample_size(const struct grouping *grouping);
+struct sample *sample_new(const struct grouping *grouping);
+/* Lengthens `sum` by a later sample. */
+void sample_add(struct sample *sum, const struct sample *later, const struct grouping *grouping);
