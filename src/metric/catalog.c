@@ -1,0 +1,196 @@
+#include "metric/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+bool index_list_has(const struct index_list *list, size_t index)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i] == index)
+            return true;
+    return false;
+}
+
+void index_list_add(struct index_list *list, struct arena *arena, size_t index)
+{
+    if (!index_list_has(list, index))
+        *ARENA_PUSH(arena, list->items, list->count) = index;
+}
+
+size_t catalog_find(const struct catalog *catalog, const char *name)
+{
+    for (size_t m = 0; m < catalog->metric_count; m++)
+        if (!strcasecmp(catalog->metrics[m].def->info.name, name))
+            return m;
+    return NOT_FOUND;
+}
+
+static const struct alias *find_alias(const struct platform *platform, const char *name)
+{
+    for (size_t i = 0; i < platform->alias_count; i++)
+        if (!strcasecmp(platform->aliases[i].name, name))
+            return &platform->aliases[i];
+    return NULL;
+}
+
+const struct alias *catalog_alias(const struct catalog *catalog, const char *name)
+{
+    for (size_t p = 0; p < catalog->descriptions.count; p++)
+        if (find_alias(catalog->descriptions.items[p], name))
+            return find_alias(catalog->descriptions.items[p], name);
+    return find_alias(catalog->descriptions.standard, name);
+}
+
+static bool names_a_metric(void *context, const char *name)
+{
+    enum leaf_role role;
+
+    return catalog_find(context, name) != NOT_FOUND || leaf_role_of(name, &role);
+}
+
+static void add_metric(struct catalog *catalog, const struct metric_def *def,
+                       const struct platform *platform)
+{
+    *ARENA_PUSH(&catalog->arena, catalog->metrics, catalog->metric_count) =
+        (struct catalog_metric){.def = def, .platform = platform};
+}
+
+/* A standard metric takes the first description's recipes, or else its own. */
+static void gather_metrics(struct catalog *catalog)
+{
+    const struct descriptions *descriptions = &catalog->descriptions;
+
+    for (size_t m = 0; m < descriptions->standard->metric_count; m++)
+        add_metric(catalog, &descriptions->standard->metrics[m], descriptions->standard);
+    for (size_t p = 0; p < descriptions->count; p++) {
+        const struct platform *platform = descriptions->items[p];
+
+        for (size_t m = 0; m < platform->metric_count; m++) {
+            size_t index = catalog_find(catalog, platform->metrics[m].info.name);
+
+            if (index == NOT_FOUND)
+                add_metric(catalog, &platform->metrics[m], platform);
+            else if (catalog->metrics[index].platform == descriptions->standard)
+                catalog->metrics[index] =
+                    (struct catalog_metric){.def = &platform->metrics[m], .platform = platform};
+        }
+    }
+}
+
+static struct recipe constant_recipe(struct catalog *catalog, double number, const char *origin,
+                                     unsigned quality)
+{
+    struct expr *tree = expr_new(&catalog->arena, EXPR_NUMBER, NULL, NULL, NULL);
+    struct text text = {0};
+
+    tree->number = number;
+    expr_print(&text, tree, NULL, NULL);
+    struct recipe recipe = {.formula = {arena_copy(&catalog->arena, text_string(&text)), tree},
+                            .quality = quality,
+                            .origin = origin};
+    text_done(&text);
+    return recipe;
+}
+
+/* The user's figure comes before the description's own recipes, and its nominal one after. */
+static void add_peaks(struct catalog *catalog, double given, double nominal)
+{
+    struct catalog_metric *peak = &catalog->metrics[catalog_find(catalog, "dram_peak")];
+    struct metric_def *def = arena_alloc(&catalog->arena, 1, sizeof *def);
+
+    *def = *peak->def;
+    def->recipes = arena_alloc(&catalog->arena, def->recipe_count + 2, sizeof *def->recipes);
+    def->recipe_count = 0;
+    if (given > 0)
+        def->recipes[def->recipe_count++] = constant_recipe(catalog, given, "given", 0);
+    for (size_t r = 0; r < peak->def->recipe_count; r++)
+        def->recipes[def->recipe_count++] = peak->def->recipes[r];
+    if (nominal > 0)
+        def->recipes[def->recipe_count++] =
+            constant_recipe(catalog, nominal, "nominal", QUALITY_ESTIMATED);
+    peak->def = def;
+    catalog->peak_is_given = given > 0;
+}
+
+static void apply_traits(struct catalog *catalog, const struct pmu_def *def)
+{
+    for (size_t p = 0; p < catalog->host->pmu_count; p++) {
+        struct pmu *pmu = &catalog->host->pmus[p];
+        struct pmu_traits traits = def->traits;
+        bool says_something =
+            traits.counters || traits.alone || traits.sparse || traits.cpus || def->sockets.count;
+
+        if (!says_something || !selector_fits_pmu(&def->selector, pmu))
+            continue;
+        for (size_t s = 0; s < def->sockets.count && !traits.placed; s++) {
+            traits.placed = pmu_name_matches(def->sockets.items[s], pmu->name);
+            traits.socket = s;
+        }
+        catalog->traits[p] = traits;
+    }
+}
+
+/* From the last description to the first, so that the most specific has the last word. */
+static double describe_machine(struct catalog *catalog)
+{
+    struct machine *machine = &catalog->machine;
+    double nominal_peak = 0;
+
+    machine->platform = machine->title = "unknown";
+    machine->llc_name = "LLC";
+    machine->sockets = catalog->host->topology.sockets;
+    machine->socket_count = catalog->host->topology.socket_count;
+    for (size_t p = catalog->descriptions.count; p--;) {
+        const struct platform *platform = catalog->descriptions.items[p];
+
+        machine->platform = platform->name;
+        machine->title = platform->title;
+        machine->latency_at = platform->latency_at ? platform->latency_at : machine->latency_at;
+        machine->llc_name = platform->llc_name ? platform->llc_name : machine->llc_name;
+        machine->ceiling = platform->ceiling > 0 ? platform->ceiling : machine->ceiling;
+        nominal_peak = platform->peak > 0 ? platform->peak : nominal_peak;
+        for (size_t i = 0; i < platform->pmu_count; i++)
+            apply_traits(catalog, &platform->pmus[i]);
+    }
+    return nominal_peak;
+}
+
+/* A fault in a user's file is reported at once, whichever metrics are asked for. */
+static bool check_users_metrics(struct catalog *catalog, struct error *error)
+{
+    for (size_t m = 0; m < catalog->metric_count; m++)
+        if (catalog->metrics[m].platform->from_user && catalog_resolve(catalog, m) == METRIC_BROKEN)
+            return FAIL(error, "%s", catalog->metrics[m].reason);
+    return true;
+}
+
+struct catalog *catalog_new(struct host *host, const struct catalog_setup *setup,
+                            struct error *error)
+{
+    struct catalog *catalog = xcalloc(1, sizeof *catalog);
+
+    catalog->host = host;
+    catalog->machine.source = setup->source;
+    catalog->traits = arena_alloc(&catalog->arena, host->pmu_count, sizeof *catalog->traits);
+    catalog->events = (struct event_table){
+        .arena = &catalog->arena, .host = host, .is_reserved = names_a_metric, .context = catalog};
+    if (descriptions_find(&catalog->descriptions, host, setup->platform_folder, setup->platform,
+                          error)) {
+        gather_metrics(catalog);
+        add_peaks(catalog, setup->peak, describe_machine(catalog));
+        if (check_users_metrics(catalog, error))
+            return catalog;
+    }
+    catalog_free(catalog);
+    return NULL;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    if (!catalog)
+        return;
+    descriptions_done(&catalog->descriptions);
+    arena_done(&catalog->arena);
+    free(catalog);
+}

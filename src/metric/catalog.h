@@ -1,0 +1,65 @@
+/* The metrics that the descriptions offer on one machine, each worked out when first asked for. */
+#pragma once
+
+#include "metric/events.h"
+#include "metric/library.h"
+
+struct catalog_setup {
+    const char *platform_folder; /* the user's; may be NULL */
+    const char *platform;        /* a name or a path, instead of what is detected; may be NULL */
+    double peak;                 /* of one socket, in bytes per second; 0 if not given */
+    enum source source;
+};
+
+struct index_list {
+    size_t *items;
+    size_t count;
+};
+
+enum metric_state {
+    METRIC_UNTRIED,
+    METRIC_RESOLVING,
+    METRIC_AVAILABLE,
+    METRIC_ABSENT, /* this machine lacks what it needs */
+    METRIC_BROKEN, /* its description is at fault */
+};
+
+struct catalog_metric {
+    const struct metric_def *def;
+    const struct platform *platform; /* in whose terms its formulas are written */
+    enum metric_state state;
+    const char *reason; /* why it is absent or broken */
+
+    /* Once available. The formulas in `info` name only the catalog's events and metrics. */
+    const struct recipe *recipe;
+    struct metric_info info;
+    struct index_list events, references;
+};
+
+struct catalog {
+    struct arena arena;
+    struct host *host;
+    struct descriptions descriptions;
+    struct machine machine;
+    bool peak_is_given;
+    struct pmu_traits *traits;
+    struct event_table events;
+    struct catalog_metric *metrics; /* the standard ones first */
+    size_t metric_count;
+    unsigned depth; /* of references being resolved */
+};
+
+/* Borrows the host. Returns NULL if a description is at fault; a catalog may be empty. */
+struct catalog *catalog_new(struct host *host, const struct catalog_setup *setup,
+                            struct error *error);
+void catalog_free(struct catalog *catalog);
+
+/* In any letter case; or NOT_FOUND. */
+size_t catalog_find(const struct catalog *catalog, const char *name);
+const struct alias *catalog_alias(const struct catalog *catalog, const char *name);
+
+/* Picks the first of a metric's recipes that this machine can follow. */
+enum metric_state catalog_resolve(struct catalog *catalog, size_t index);
+
+void index_list_add(struct index_list *list, struct arena *arena, size_t index);
+bool index_list_has(const struct index_list *list, size_t index);

@@ -1,0 +1,277 @@
+#include "metric/events.h"
+
+#include "host/sysfs.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* "pmu/terms/modifiers", or "terms:modifiers" for any PMU. */
+struct spelling {
+    const char *pmu, *terms, *modifiers;
+};
+
+struct search {
+    struct event_table *table;
+    const struct platform *platform;
+    struct arena scratch;
+    struct event_site *sites;
+    size_t site_count;
+    const char *spelt;
+    bool has_cause;
+    struct error *error;
+};
+
+static struct spelling split_spelling(struct arena *arena, const char *text)
+{
+    const char *first = strpbrk(text, "/@");
+    const char *last = first ? strrchr(text, *first) : NULL;
+
+    if (!first) {
+        size_t length = strcspn(text, ":");
+
+        return (struct spelling){NULL, arena_copy_n(arena, text, length),
+                                 text + length + (text[length] != '\0')};
+    }
+    if (last == first)
+        last = first + strlen(first);
+    return (struct spelling){arena_copy_n(arena, text, (size_t)(first - text)),
+                             arena_copy_n(arena, first + 1, (size_t)(last - first - 1)),
+                             last + strspn(last, "/@:")};
+}
+
+/* Keeps the first cause, which is the most telling. */
+static void note_cause(struct search *search, const struct error *cause)
+{
+    if (!search->has_cause)
+        *search->error = *cause;
+    search->has_cause = true;
+}
+
+static void add_site(struct search *search, size_t index, const char *terms, const char *modifiers)
+{
+    struct pmu *pmu = &search->table->host->pmus[index];
+    struct event_site site = {.pmu = index};
+    struct error cause;
+
+    for (size_t i = 0; i < search->site_count; i++)
+        if (search->sites[i].pmu == index)
+            return;
+    if (!encode_terms(pmu, terms, &site.encoding, &cause) ||
+        !encode_modifiers(modifiers, &site.encoding, &cause)) {
+        note_cause(search, &cause);
+        return;
+    }
+    *ARENA_PUSH(search->table->arena, search->sites, search->site_count) = site;
+    if (search->site_count == 1)
+        search->spelt = arena_format(&search->scratch, "%s/%s/%s", pmu->name, terms, modifiers);
+}
+
+static void respell(struct search *search, const char *pattern, const struct spelling *spelling)
+{
+    if (search->site_count > 1 && strcmp(pattern, "core") != 0)
+        search->spelt = arena_format(&search->scratch, "%s/%s/%s", pattern, spelling->terms,
+                                     spelling->modifiers);
+}
+
+/* Returns whether any PMU has the name. */
+static bool search_named_pmus(struct search *search, const struct spelling *spelling)
+{
+    const struct platform *platform = search->platform;
+    struct host *host = search->table->host;
+    const char *pattern = spelling->pmu;
+    struct selector selector = {.pmus = {&pattern, 1}};
+    bool found = false;
+
+    for (size_t i = 0; platform && i < platform->pmu_count; i++)
+        if (!strcasecmp(platform->pmus[i].handle, spelling->pmu))
+            selector = platform->pmus[i].selector;
+    pattern = selector.pmus.items[0];
+    for (size_t p = 0; p < host->pmu_count; p++) {
+        if (!selector_fits_pmu(&selector, &host->pmus[p]))
+            continue;
+        for (size_t i = 0; !found && i < selector.pmus.count; i++)
+            if (pmu_name_matches(selector.pmus.items[i], host->pmus[p].name))
+                pattern = selector.pmus.items[i];
+        found = true;
+        add_site(search, p, spelling->terms, spelling->modifiers);
+    }
+    respell(search, pattern, spelling);
+    if (!found) {
+        struct error cause;
+
+        error_set(&cause, "there is no PMU named %s%s%s", pattern,
+                  selector.identifier ? " with the identifier " : "",
+                  selector.identifier ? selector.identifier : "");
+        note_cause(search, &cause);
+    }
+    return found;
+}
+
+static void search_alias(struct search *search, const char *alias, const char *terms,
+                         const char *modifiers, bool cores_only)
+{
+    struct host *host = search->table->host;
+
+    for (size_t p = 0; p < host->pmu_count; p++)
+        if ((!cores_only || pmu_is_core(&host->pmus[p])) && pmu_alias(&host->pmus[p], alias, ""))
+            add_site(search, p,
+                     arena_format(&search->scratch, "%s%s%s", alias, *terms ? "," : "", terms),
+                     modifiers);
+    if (search->site_count > 1 && !*terms)
+        search->spelt =
+            arena_format(&search->scratch, "%s%s%s", alias, *modifiers ? ":" : "", modifiers);
+}
+
+/* The names that perf knows on every machine. Hardware ones go through the cores' own aliases. */
+static bool search_generic(struct search *search, const char *name, const char *modifiers)
+{
+    static const char *const software[] = {
+        "cpu-clock",    "task-clock",   "page-faults",      "context-switches", "cpu-migrations",
+        "minor-faults", "major-faults", "alignment-faults", "emulation-faults", NULL};
+    static const char *const hardware[][3] = {{"cycles", "cpu-cycles", "cpu_cycles"},
+                                              {"instructions", "instructions", "inst_retired"}};
+    size_t code = choice_find(software, name);
+
+    if (code != NOT_FOUND) {
+        search_named_pmus(
+            search, &(struct spelling){
+                        "software", arena_format(&search->scratch, "config=%zu", code), modifiers});
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(hardware); i++) {
+        if (strcasecmp(name, hardware[i][0]) != 0)
+            continue;
+        search_alias(search, hardware[i][1], "", modifiers, true);
+        search_alias(search, hardware[i][2], "", modifiers, true);
+        return true;
+    }
+    return false;
+}
+
+static void search_spelling(struct search *search, const char *text)
+{
+    struct spelling spelling = split_spelling(&search->scratch, text);
+
+    if (spelling.pmu && search_named_pmus(search, &spelling))
+        return;
+    if (spelling.pmu) /* in "event@term=1@" the first part is no PMU */
+        search_alias(search, spelling.pmu, spelling.terms, spelling.modifiers, false);
+    else if (!search_generic(search, spelling.terms, spelling.modifiers))
+        search_alias(search, spelling.terms, "", spelling.modifiers, false);
+}
+
+static bool same_event(const struct wanted_event *a, const struct wanted_event *b)
+{
+    if (a->file || b->file)
+        return a->file && b->file && !strcmp(a->file, b->file);
+    for (size_t i = 0; i < a->site_count && a->site_count == b->site_count; i++)
+        if (a->sites[i].pmu != b->sites[i].pmu ||
+            !encoding_equal(&a->sites[i].encoding, &b->sites[i].encoding))
+            return false;
+    return a->site_count == b->site_count;
+}
+
+static bool name_is_taken(const struct event_table *table, const char *name)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (!strcmp(table->events[i].name, name))
+            return true;
+    return table->is_reserved(table->context, name);
+}
+
+static size_t intern(struct event_table *table, const char *name, struct wanted_event wanted)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (same_event(&table->events[i].wanted, &wanted))
+            return i;
+
+    struct known_event event = {arena_copy(table->arena, name), wanted};
+    for (unsigned twin = 2; name_is_taken(table, event.name); twin++)
+        event.name = arena_format(table->arena, "%s:%u", name, twin);
+    event.wanted.spelling = arena_copy(table->arena, wanted.spelling);
+    *ARENA_PUSH(table->arena, table->events, table->count) = event;
+    return table->count - 1;
+}
+
+static bool find_file(struct event_table *table, const struct event_def *def, struct event_sum *sum,
+                      struct error *error)
+{
+    for (size_t i = 0; i < def->spellings.count; i++) {
+        const char *path =
+            arena_format(table->arena, "%s/%s", sysfs_root(), def->spellings.items[i]);
+
+        if (sysfs_read(table->arena, "%s", path)) {
+            size_t event =
+                intern(table, def->name, (struct wanted_event){.spelling = path, .file = path});
+
+            *ARENA_PUSH(table->arena, sum->events, sum->count) = event;
+            return true;
+        }
+    }
+    return FAIL(error, "%s/%s cannot be read", sysfs_root(), def->spellings.items[0]);
+}
+
+/* "pmu/event=1|2|3,umask=4/" stands for three events. Returns the one for `lane`, or NULL. */
+static const char *spelling_for_lane(struct arena *arena, const char *text, unsigned lane)
+{
+    const char *bar = strchr(text, '|');
+    struct names values = {0};
+
+    if (!bar)
+        return lane ? NULL : text;
+    const char *start = bar;
+    while (start > text && !strchr("=,/", start[-1]))
+        start--;
+    size_t length = strcspn(start, ",/");
+    names_split(&values, arena, arena_copy_n(arena, start, length), "|");
+    return lane < values.count ? arena_format(arena, "%.*s%s%s", (int)(start - text), text,
+                                              values.items[lane], start + length)
+                               : NULL;
+}
+
+static bool find_lanes(struct search *search, const char *name, const struct names *spellings,
+                       struct event_sum *sum)
+{
+    for (unsigned lane = 0;; lane++) {
+        bool exists = false;
+        bool is_sum = false;
+
+        search->sites = NULL;
+        search->site_count = 0;
+        for (size_t i = 0; i < spellings->count; i++) {
+            const char *text = spelling_for_lane(&search->scratch, spellings->items[i], lane);
+
+            if (text)
+                search_spelling(search, text);
+            exists |= text != NULL;
+            is_sum |= text && text != spellings->items[i];
+        }
+        if (!exists)
+            return lane > 0;
+        if (!search->site_count)
+            return false;
+        size_t event = intern(search->table,
+                              is_sum ? arena_format(&search->scratch, "%s.%u", name, lane) : name,
+                              (struct wanted_event){.spelling = search->spelt,
+                                                    .sites = search->sites,
+                                                    .site_count = search->site_count,
+                                                    .lane = lane});
+        *ARENA_PUSH(search->table->arena, sum->events, sum->count) = event;
+    }
+}
+
+bool events_find(struct event_table *table, const struct platform *platform, const char *name,
+                 struct event_sum *sum, struct error *error)
+{
+    const struct event_def *def = platform ? platform_event(platform, name) : NULL;
+    struct search search = {.table = table, .platform = platform, .error = error};
+
+    *sum = (struct event_sum){0};
+    if (def && def->is_file)
+        return find_file(table, def, sum, error);
+    bool found = find_lanes(&search, name, def ? &def->spellings : &(struct names){&name, 1}, sum);
+    arena_done(&search.scratch);
+    if (!found && !search.has_cause)
+        error_set(error, "no PMU has an event named '%s'", def ? def->spellings.items[0] : name);
+    return found;
+}

@@ -1,0 +1,30 @@
+/* Finds the PMUs that count an event, and keeps each distinct event once. */
+#pragma once
+
+#include "metric/platform.h"
+
+struct known_event {
+    const char *name; /* unique, and fit to stand in a formula */
+    struct wanted_event wanted;
+};
+
+struct event_table {
+    struct arena *arena;
+    struct host *host;
+    struct known_event *events;
+    size_t count;
+    /* Whether a name is needed for something else, such as a metric. */
+    bool (*is_reserved)(void *context, const char *name);
+    void *context;
+};
+
+/* The events whose counts add up to what a name stands for: usually one. */
+struct event_sum {
+    size_t *events;
+    size_t count;
+};
+
+/* `name` is one of the platform's events or files, or is written as in a formula: "pmu@terms@",
+ * or an alias that any PMU has; either with modifiers. */
+bool events_find(struct event_table *table, const struct platform *platform, const char *name,
+                 struct event_sum *sum, struct error *error);

@@ -1,0 +1,63 @@
+/* The figures of one sample: every metric in every scope. */
+#pragma once
+
+#include "metric/plan.h"
+
+/* Scopes are numbered: the total, then each socket, then each unit. */
+enum { SCOPE_TOTAL = 0 };
+
+struct tally;
+
+struct frame {
+    struct plan *plan;
+    int64_t time, monotonic, interval;
+    size_t scope_count;
+    struct value *values; /* before each metric's scale; use frame_value */
+    struct tally *tally;
+};
+
+/* The frame holds the plan. Without `with_units` it has no scopes for units. */
+struct frame *frame_new(struct plan *plan, bool with_units);
+void frame_free(struct frame *frame);
+/* Gives a frame for this plan: the same one if it is, else a new one in its place. */
+struct frame *frame_for(struct frame *frame, struct plan *plan, bool with_units);
+
+/* Allocates nothing. */
+void frame_evaluate(struct frame *frame, const struct sample *sample);
+
+/* What a leaf of one of the plan's formulas stood for. */
+struct value frame_leaf(const struct frame *frame, size_t scope, const struct expr *leaf);
+/* How much this sample counts in a mean of the metric over time. */
+double frame_weight(const struct frame *frame, size_t scope, size_t metric);
+
+static inline size_t socket_scope(size_t socket)
+{
+    return 1 + socket;
+}
+
+static inline size_t unit_scope(const struct plan *plan, size_t unit)
+{
+    return 1 + plan->machine.socket_count + unit;
+}
+
+/* Whether the scope can have this metric at all. */
+static inline bool scope_has(const struct plan *plan, size_t scope, size_t metric)
+{
+    return scope < unit_scope(plan, 0) ||
+           plan->metrics[metric].on_unit[scope - unit_scope(plan, 0)];
+}
+
+static inline bool scope_shows(const struct plan *plan, size_t scope, size_t metric)
+{
+    return plan->metrics[metric].info.shown && scope_has(plan, scope, metric);
+}
+
+/* Unknown for a metric that is NOT_FOUND. */
+static inline struct value frame_value(const struct frame *frame, size_t scope, size_t metric)
+{
+    if (metric == NOT_FOUND)
+        return UNKNOWN_VALUE;
+    struct value value = frame->values[metric * frame->scope_count + scope];
+    value.number *= frame->plan->metrics[metric].info.scale;
+    return value;
+}

@@ -1,0 +1,20 @@
+/* Finds the descriptions that apply to a machine, among the user's and the built-in ones. */
+#pragma once
+
+#include "metric/platform.h"
+
+struct descriptions {
+    struct platform *standard;
+    struct platform **items; /* the most specific first */
+    size_t count;
+};
+
+/* `folder`, if given, holds the user's files, which replace built-in ones of the same name.
+ * `forced`, if given, is a name or a path to use instead of what is detected; generic descriptions
+ * of the cores still join it. Finding none is not a failure. Call descriptions_done either way. */
+bool descriptions_find(struct descriptions *descriptions, struct host *host, const char *folder,
+                       const char *forced, struct error *error);
+void descriptions_done(struct descriptions *descriptions);
+
+/* Whether `forced` is a path, or a name that is known; if not, the error suggests one. */
+bool description_exists(const char *folder, const char *forced, struct error *error);

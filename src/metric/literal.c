@@ -1,0 +1,104 @@
+#include "metric/literal.h"
+
+#include "base/quantity.h"
+#include "host/sysfs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum literal {
+    PACKAGES,
+    DIES,
+    CORES,
+    CPUS_ONLINE,
+    CPUS,
+    SMT_ON,
+    CORE_WIDE,
+    TARGET_CPU,
+    HAS_PMEM,
+    SLOTS,
+    TSC_FREQ
+};
+
+static const char *const names[] = {
+    "#num_packages", "#num_dies",   "#num_cores", "#num_cpus_online", "#num_cpus",        "#smt_on",
+    "#core_wide",    "#target_cpu", "#has_pmem",  "#slots",           "#system_tsc_freq", NULL};
+
+static struct socket_info whole_machine(const struct topology *topology)
+{
+    struct socket_info sum = {0};
+
+    for (size_t s = 0; s < topology->socket_count; s++) {
+        sum.cpus += topology->sockets[s].cpus;
+        sum.cores += topology->sockets[s].cores;
+        sum.dies += topology->sockets[s].dies;
+    }
+    return sum;
+}
+
+static double present_cpus(struct host *host)
+{
+    struct cpulist present = cpulist_parse(
+        &host->arena, sysfs_read(&host->arena, "%s/devices/system/cpu/present", sysfs_root()));
+    const struct cpulist *list = present.count ? &present : &host->topology.online;
+
+    return list->cpus[list->count - 1] + 1;
+}
+
+static double slots(struct host *host)
+{
+    for (size_t p = 0; p < host->pmu_count; p++) {
+        const char *text =
+            pmu_is_core(&host->pmus[p]) ? pmu_file(&host->pmus[p], "caps/slots") : NULL;
+        uint64_t count;
+
+        if (text && parse_unsigned(text, &count) && count)
+            return (double)count;
+    }
+    return NAN;
+}
+
+static double compute(struct host *host, enum literal literal)
+{
+    struct socket_info machine = whole_machine(&host->topology);
+
+    switch (literal) {
+    case PACKAGES:
+        return (double)host->topology.socket_count;
+    case DIES:
+        return machine.dies;
+    case CORES:
+        return machine.cores;
+    case CPUS_ONLINE:
+        return machine.cpus;
+    case CPUS:
+        return present_cpus(host);
+    case SMT_ON:
+        return machine.cpus > machine.cores;
+    case CORE_WIDE:
+    case TARGET_CPU:
+        return 1;
+    case HAS_PMEM:
+        return !access(arena_format(&host->arena, "%s/firmware/acpi/tables/NFIT", sysfs_root()),
+                       F_OK);
+    case SLOTS:
+        return slots(host);
+    case TSC_FREQ:
+        break;
+    }
+    return NAN;
+}
+
+bool literal_value(struct host *host, const char *name, double *value, struct error *error)
+{
+    struct suggestion suggestion = {.typed = name};
+    size_t literal = choice_find(names, name);
+
+    if (literal == NOT_FOUND) {
+        suggestion_offer_all(&suggestion, names);
+        return FAIL(error, "unknown literal '%s'%s", name, suggestion_hint(&suggestion));
+    }
+    *value = compute(host, (enum literal)literal);
+    return true;
+}

@@ -1,0 +1,113 @@
+/* A platform description, as its file states it. uncoretop-platform(5) has the language. */
+#pragma once
+
+#include "base/settings.h"
+#include "metric/plan.h"
+#include "sample/demand.h"
+
+/* A parsed formula, and where it stands for the sake of messages. */
+struct formula {
+    const char *text; /* NULL: there is none */
+    struct expr *tree;
+    const struct settings *file;
+    const config_setting_t *setting;
+};
+
+/* One way to compute a metric. */
+struct recipe {
+    struct formula formula, when, weight;
+    unsigned quality;
+    const char *note, *origin;
+};
+
+struct metric_def {
+    struct metric_info info; /* without what the recipes give */
+    struct recipe *recipes;
+    size_t recipe_count;
+    bool is_default, hidden;
+    bool exact; /* its events are anchors */
+};
+
+/* Conditions that must all hold. Those left empty do. */
+struct selector {
+    struct names pmus, cpus;
+    const char *identifier;
+    const char *file, *holds;
+};
+
+struct pmu_def {
+    const char *handle;
+    struct selector selector;
+    struct pmu_traits traits;
+    struct names sockets; /* a pattern of PMU names for each socket */
+};
+
+struct event_def {
+    const char *name;
+    struct names spellings; /* the same event on different PMUs; or paths, of which one exists */
+    bool is_file;
+};
+
+struct define {
+    const char *name;
+    struct formula formula;
+};
+
+/* Another name for some metrics; or, with a `refusal`, a name that must not be measured. */
+struct alias {
+    const char *name;
+    struct names metrics;
+    const char *refusal;
+};
+
+struct platform {
+    struct arena arena;
+    struct settings **files; /* its own, then each that it extends */
+    size_t file_count;
+    const char *name, *title;
+    bool from_user;
+    bool generic; /* describes cores, and combines with any other description */
+    struct selector *matches;
+    size_t match_count;
+
+    /* The rest is there after platform_read. */
+    const char *latency_at, *llc_name;
+    struct names sources, modules;
+    double peak, ceiling;
+    struct pmu_def *pmus;
+    size_t pmu_count;
+    struct event_def *events;
+    size_t event_count;
+    struct define *defines;
+    size_t define_count;
+    struct metric_def *metrics;
+    size_t metric_count;
+    struct alias *aliases;
+    size_t alias_count;
+};
+
+struct platform *platform_new(const char *name);
+void platform_free(struct platform *platform);
+
+/* Parses the platform's own file, or the next one that it extends: `text` if given, else `path`.
+ * The first is read far enough to tell which machines it fits. */
+bool platform_add_file(struct platform *platform, const char *path, const char *text,
+                       struct error *error);
+/* What the file added last extends, or NULL. */
+const char *platform_extends(struct platform *platform);
+/* Reads the rest. `standard` has the metrics whose name fixes their meaning; it may be NULL. */
+bool platform_read(struct platform *platform, const struct platform *standard, struct error *error);
+
+/* All three ignore letter case, and return NULL for no such name. */
+const struct metric_def *platform_metric(const struct platform *platform, const char *name);
+const struct event_def *platform_event(const struct platform *platform, const char *name);
+const struct define *platform_define(const struct platform *platform, const char *name);
+
+bool platform_fits(const struct platform *platform, struct host *host);
+bool selector_fits_pmu(const struct selector *selector, struct pmu *pmu);
+
+/* For platform.c and metric_def.c. */
+struct formula formula_read(struct platform *platform, struct settings *file,
+                            const config_setting_t *at);
+void metric_defs_read(struct platform *platform, const struct platform *standard,
+                      struct settings *file, const config_setting_t *group, const char *optional);

@@ -1,0 +1,319 @@
+/* Rewrites a description's formula for this machine: defines are written out, constants put in,
+ * branches that cannot be taken dropped, and every other name tied to an event or a metric. */
+#include "metric/catalog.h"
+#include "metric/literal.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { DEPTH_LIMIT = 60, NODE_LIMIT = 20000 };
+
+struct resolver {
+    struct catalog *catalog;
+    const struct platform *platform;
+    struct arena scratch;
+    const struct formula *formula; /* being read; changes within a define */
+    bool whole_machine;            /* no literal follows the scope */
+    size_t nodes;
+    struct index_list events, references;
+    enum metric_state verdict;
+    struct error error;
+};
+
+static struct expr *resolve(struct resolver *resolver, const struct expr *tree);
+
+static struct expr *absent(struct resolver *resolver)
+{
+    resolver->verdict = METRIC_ABSENT;
+    return NULL;
+}
+
+static struct expr *broken(struct resolver *resolver, const struct expr *at)
+{
+    const struct formula *formula = resolver->formula;
+
+    if (formula->file)
+        settings_locate(formula->file, formula->setting, at->offset, &resolver->error);
+    resolver->verdict = METRIC_BROKEN;
+    return NULL;
+}
+
+static struct expr *number(struct resolver *resolver, double value)
+{
+    struct expr *expr = expr_new(&resolver->scratch, EXPR_NUMBER, NULL, NULL, NULL);
+
+    expr->number = value;
+    return expr;
+}
+
+static struct expr *leaf(struct resolver *resolver, enum expr_op op, const char *name)
+{
+    struct expr *expr = expr_new(&resolver->scratch, op, NULL, NULL, NULL);
+
+    expr->name = name;
+    return expr;
+}
+
+static struct expr *resolve_formula(struct resolver *resolver, const struct formula *formula)
+{
+    const struct formula *outer = resolver->formula;
+
+    resolver->formula = formula;
+    struct expr *tree = resolve(resolver, formula->tree);
+    resolver->formula = outer;
+    return tree;
+}
+
+static struct expr *resolve_metric(struct resolver *resolver, const struct expr *tree, size_t index)
+{
+    struct catalog *catalog = resolver->catalog;
+    enum metric_state state = catalog_resolve(catalog, index);
+    const struct catalog_metric *metric = &catalog->metrics[index];
+
+    if (state == METRIC_RESOLVING) {
+        error_set(&resolver->error, "'%s' is defined in terms of itself", tree->name);
+        return broken(resolver, tree);
+    }
+    if (state != METRIC_AVAILABLE) {
+        error_set(&resolver->error, "%s", metric->reason);
+        resolver->verdict = state;
+        return NULL;
+    }
+    if (tree->op == EXPR_OTHER_SOCKET && catalog->machine.socket_count != 2) {
+        error_set(&resolver->error, "it can be told only with exactly two sockets");
+        return absent(resolver);
+    }
+    index_list_add(&resolver->references, &catalog->arena, index);
+    return leaf(resolver, tree->op, metric->info.name);
+}
+
+static const char *nearest_name(const struct resolver *resolver, struct suggestion *suggestion)
+{
+    const struct platform *platform = resolver->platform;
+
+    suggestion_offer(suggestion, "duration_time");
+    for (size_t i = 0; i < platform->event_count; i++)
+        suggestion_offer(suggestion, platform->events[i].name);
+    for (size_t i = 0; i < platform->define_count; i++)
+        suggestion_offer(suggestion, platform->defines[i].name);
+    for (size_t i = 0; i < resolver->catalog->metric_count; i++)
+        suggestion_offer(suggestion, resolver->catalog->metrics[i].def->info.name);
+    return suggestion_hint(suggestion);
+}
+
+static struct expr *unknown_name(struct resolver *resolver, const struct expr *tree,
+                                 const char *kind)
+{
+    struct suggestion suggestion = {.typed = tree->name};
+
+    error_set(&resolver->error, "'%s' is not the name of %s%s", tree->name, kind,
+              nearest_name(resolver, &suggestion));
+    return broken(resolver, tree);
+}
+
+/* An event that was spelt out and is missing is absent. A bare name that is missing is a typo. */
+static struct expr *resolve_event(struct resolver *resolver, const struct expr *tree)
+{
+    struct catalog *catalog = resolver->catalog;
+    struct expr *result = NULL;
+    struct event_sum sum;
+
+    if (!events_find(&catalog->events, resolver->platform, tree->name, &sum, &resolver->error))
+        return strchr(tree->name, '@') || platform_event(resolver->platform, tree->name)
+                   ? absent(resolver)
+                   : unknown_name(resolver, tree, "an event or a metric");
+    for (size_t i = 0; i < (tree->op == EXPR_NAME ? sum.count : 1); i++) {
+        struct expr *term = leaf(resolver, tree->op, catalog->events.events[sum.events[i]].name);
+
+        index_list_add(&resolver->events, &catalog->arena, sum.events[i]);
+        result = result ? expr_new(&resolver->scratch, EXPR_ADD, result, term, NULL) : term;
+    }
+    return result;
+}
+
+static struct expr *resolve_define(struct resolver *resolver, const struct expr *tree,
+                                   const struct define *define)
+{
+    struct catalog *catalog = resolver->catalog;
+
+    if (catalog->depth >= DEPTH_LIMIT) {
+        error_set(&resolver->error, "'%s' is defined in terms of itself", tree->name);
+        return broken(resolver, tree);
+    }
+    catalog->depth++;
+    struct expr *result = resolve_formula(resolver, &define->formula);
+    catalog->depth--;
+    return result;
+}
+
+/* The description's own names come before metrics, so an event may share its metric's name. */
+static struct expr *resolve_name(struct resolver *resolver, const struct expr *tree)
+{
+    const struct define *define = platform_define(resolver->platform, tree->name);
+    size_t metric = catalog_find(resolver->catalog, tree->name);
+
+    if (!strcasecmp(tree->name, "duration_time"))
+        return leaf(resolver, EXPR_NAME, "duration_time");
+    if (define)
+        return resolve_define(resolver, tree, define);
+    if (metric != NOT_FOUND && !platform_event(resolver->platform, tree->name))
+        return resolve_metric(resolver, tree, metric);
+    return resolve_event(resolver, tree);
+}
+
+static struct expr *resolve_literal(struct resolver *resolver, const struct expr *tree)
+{
+    enum leaf_role role;
+    double value;
+
+    if (!strcasecmp(tree->name, "#peak_is_given"))
+        return number(resolver, resolver->catalog->peak_is_given);
+    if (!resolver->whole_machine && leaf_role_of(tree->name, &role))
+        return leaf(resolver, EXPR_LITERAL, tree->name);
+    if (!literal_value(resolver->catalog->host, tree->name, &value, &resolver->error))
+        return broken(resolver, tree);
+    if (!isnan(value))
+        return number(resolver, value);
+    error_set(&resolver->error, "this machine does not tell %s", tree->name);
+    return absent(resolver);
+}
+
+static struct expr *resolve_leaf(struct resolver *resolver, const struct expr *tree)
+{
+    struct catalog *catalog = resolver->catalog;
+    struct event_sum sum;
+    struct error ignored;
+    size_t metric;
+
+    switch (tree->op) {
+    case EXPR_NAME:
+        return resolve_name(resolver, tree);
+    case EXPR_LITERAL:
+        return resolve_literal(resolver, tree);
+    case EXPR_HAS_EVENT:
+        return number(resolver, events_find(&catalog->events, resolver->platform, tree->name, &sum,
+                                            &ignored));
+    case EXPR_CPUID:
+        return number(resolver, cpuid_matches(tree->name, catalog->host->cpuid));
+    case EXPR_OTHER_SOCKET:
+        metric = catalog_find(catalog, tree->name);
+        return metric == NOT_FOUND ? unknown_name(resolver, tree, "a metric")
+                                   : resolve_metric(resolver, tree, metric);
+    default:
+        return resolve_event(resolver, tree);
+    }
+}
+
+static struct expr *resolve(struct resolver *resolver, const struct expr *tree)
+{
+    struct expr *arguments[COUNT_OF(tree->arguments)] = {0};
+
+    if (++resolver->nodes > NODE_LIMIT) {
+        error_set(&resolver->error, "written out, the formula has more than %d terms", NODE_LIMIT);
+        return broken(resolver, tree);
+    }
+    if (tree->op == EXPR_NUMBER)
+        return number(resolver, tree->number);
+    if (expr_is_leaf(tree))
+        return resolve_leaf(resolver, tree);
+    if (tree->op == EXPR_IF) {
+        arguments[1] = resolve(resolver, tree->arguments[1]);
+        if (!arguments[1])
+            return NULL;
+        if (expr_is_constant(arguments[1])) {
+            double condition = expr_evaluate(arguments[1], NULL, NULL).number;
+
+            return isnan(condition) ? number(resolver, NAN)
+                                    : resolve(resolver, tree->arguments[condition ? 0 : 2]);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(arguments) && tree->arguments[i]; i++) {
+        arguments[i] = arguments[i] ? arguments[i] : resolve(resolver, tree->arguments[i]);
+        if (!arguments[i])
+            return NULL;
+    }
+    return expr_new(&resolver->scratch, tree->op, arguments[0], arguments[1], arguments[2]);
+}
+
+static bool condition_holds(struct resolver *resolver, const struct formula *when)
+{
+    resolver->whole_machine = true;
+    const struct expr *tree = resolve_formula(resolver, when);
+    resolver->whole_machine = false;
+    if (!tree)
+        return false;
+    if (!expr_is_constant(tree)) {
+        resolver->formula = when;
+        error_set(&resolver->error, "'when' cannot depend on counts; try has_event()");
+        return broken(resolver, when->tree);
+    }
+    double truth = expr_evaluate(tree, NULL, NULL).number;
+    if (truth != 0 && !isnan(truth))
+        return true;
+    error_set(&resolver->error, "it needs %s", when->text);
+    return absent(resolver);
+}
+
+static const char *resolve_to_text(struct resolver *resolver, const struct formula *formula)
+{
+    const struct expr *tree = resolve_formula(resolver, formula);
+    struct text text = {0};
+
+    if (!tree)
+        return NULL;
+    expr_print(&text, tree, NULL, NULL);
+    const char *copy = arena_copy(&resolver->catalog->arena, text_string(&text));
+    text_done(&text);
+    return copy;
+}
+
+static enum metric_state follow_recipe(struct catalog *catalog, struct catalog_metric *metric,
+                                       const struct recipe *recipe)
+{
+    struct resolver resolver = {
+        .catalog = catalog, .platform = metric->platform, .verdict = METRIC_AVAILABLE};
+    struct metric_info info = metric->def->info;
+
+    if (!recipe->when.text || condition_holds(&resolver, &recipe->when))
+        info.formula = resolve_to_text(&resolver, &recipe->formula);
+    if (info.formula && recipe->weight.text)
+        info.weight = resolve_to_text(&resolver, &recipe->weight);
+    arena_done(&resolver.scratch);
+
+    if (resolver.verdict == METRIC_AVAILABLE) {
+        info.quality = recipe->quality;
+        info.note = recipe->note;
+        info.origin = recipe->origin;
+        metric->info = info;
+        metric->recipe = recipe;
+        metric->events = resolver.events;
+        metric->references = resolver.references;
+    } else if (!metric->reason || resolver.verdict == METRIC_BROKEN) {
+        metric->reason = arena_copy(&catalog->arena, resolver.error.text);
+    }
+    return resolver.verdict;
+}
+
+enum metric_state catalog_resolve(struct catalog *catalog, size_t index)
+{
+    struct catalog_metric *metric = &catalog->metrics[index];
+    enum metric_state state = METRIC_ABSENT;
+
+    if (metric->state != METRIC_UNTRIED)
+        return metric->state;
+    if (catalog->depth >= DEPTH_LIMIT) {
+        metric->reason =
+            arena_format(&catalog->arena, "'%s' is reached through more than %d others",
+                         metric->def->info.name, DEPTH_LIMIT);
+        return metric->state = METRIC_BROKEN;
+    }
+    metric->state = METRIC_RESOLVING;
+    catalog->depth++;
+    for (size_t r = 0; r < metric->def->recipe_count && state == METRIC_ABSENT; r++)
+        state = follow_recipe(catalog, metric, &metric->def->recipes[r]);
+    catalog->depth--;
+    if (!metric->def->recipe_count)
+        metric->reason = arena_format(&catalog->arena, "%s has no counters for %s",
+                                      catalog->machine.title, metric->def->info.name);
+    return metric->state = state;
+}

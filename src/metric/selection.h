@@ -1,0 +1,25 @@
+/* From the names that a user gives to metrics, and from those to a plan and its demand. */
+#pragma once
+
+#include "metric/catalog.h"
+
+struct selection {
+    struct index_list metrics;  /* of the catalog, all available, in the order to be shown */
+    struct index_list insisted; /* those that were asked for, rather than there by default */
+};
+
+enum selection_result {
+    SELECTION_MADE,
+    SELECTION_UNKNOWN_NAME, /* also a name that is refused */
+    SELECTION_UNAVAILABLE,
+};
+
+/* Adds a metric, an alias or a group; "default" and "all" are groups. A group leaves out what this
+ * machine lacks, but must have something. */
+enum selection_result selection_add(struct selection *selection, struct catalog *catalog,
+                                    const char *name, struct error *error);
+
+/* Fills a new plan, except for its grouping, and says what must be counted for it. Both borrow
+ * from the catalog; the demand lives in the plan's arena. */
+void selection_to_plan(const struct selection *selection, struct catalog *catalog,
+                       struct plan *plan, struct demand *demand);
