@@ -1,0 +1,72 @@
+#include "base/json.h"
+#include "output/stream.h"
+
+static void add_figures(struct text *out, const struct frame *frame, size_t scope)
+{
+    const struct plan *plan = frame->plan;
+    bool any_caveat = false;
+
+    for (size_t m = 0; m < plan->metric_count; m++)
+        if (scope_shows(plan, scope, m))
+            json_number(out, plan->metrics[m].info.name, frame_value(frame, scope, m).number);
+    for (size_t m = 0; m < plan->metric_count; m++) {
+        const struct caveat *caveat = value_caveat(frame_value(frame, scope, m));
+
+        if (!caveat || !scope_shows(plan, scope, m))
+            continue;
+        if (!any_caveat)
+            json_open(out, "quality", '{');
+        any_caveat = true;
+        json_string(out, plan->metrics[m].info.name, caveat->name);
+    }
+    text_repeat(out, '}', 1 + any_caveat);
+}
+
+static void add_units(struct text *out, const struct frame *frame)
+{
+    const struct plan *plan = frame->plan;
+
+    json_open(out, "pmus", '[');
+    for (size_t u = 0; u < plan->grouping.unit_count; u++) {
+        const struct unit *unit = &plan->grouping.units[u];
+
+        if (!grain_shows(GRAIN_PMU, plan, unit_scope(plan, u)))
+            continue;
+        json_open(out, NULL, '{');
+        json_string(out, "name", unit->pmu);
+        json_unsigned(out, "socket", unit->socket);
+        if (!unit->per_cpu)
+            json_unsigned(out, "cpu", unit->cpu);
+        add_figures(out, frame, unit_scope(plan, u));
+    }
+    text_char(out, ']');
+}
+
+void json_line_add(const struct stream *stream, const struct frame *frame, struct text *out)
+{
+    const struct plan *plan = frame->plan;
+    size_t peak = plan_find_metric(plan, "dram_peak");
+
+    text_add(out, "{\"time\":\"");
+    text_utc(out, frame->time);
+    text_char(out, '"');
+    json_seconds(out, "monotonic", frame->monotonic, 6);
+    json_seconds(out, "interval", frame->interval, 6);
+    json_string(out, "platform", plan->machine.platform);
+    json_string(out, "source", source_names[plan->machine.source]);
+    if (plan_find_metric(plan, "read_latency") != NOT_FOUND)
+        json_string(out, "latency_at", plan->machine.latency_at);
+    if (peak != NOT_FOUND)
+        json_string(out, "peak_origin", plan->metrics[peak].info.origin);
+    json_open(out, "total", '{');
+    add_figures(out, frame, SCOPE_TOTAL);
+    json_open(out, "sockets", '[');
+    for (size_t s = 0; s < plan->machine.socket_count; s++) {
+        json_open(out, NULL, '{');
+        add_figures(out, frame, socket_scope(s));
+    }
+    text_char(out, ']');
+    if (stream->grain == GRAIN_PMU)
+        add_units(out, frame);
+    text_add(out, "}\n");
+}
