@@ -1,0 +1,279 @@
+/* Whatever changes, changes while the sampler is halted: a request halts it, and is carried out
+ * when the consumer has taken the last sample. The counters run on meanwhile, so nothing is lost.
+ */
+#include "cli/live.h"
+
+#include "cli/meter.h"
+#include "record/backlog.h"
+#include "record/recorder.h"
+#include "sample/demo.h"
+#include "sample/sampler.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* Waking a thread costs more than a sample does, so short intervals are handed over in batches. */
+#define WAKE_SCREEN_EVERY (100 * MILLISECOND)
+#define WAKE_STREAM_EVERY (50 * MILLISECOND)
+
+struct live {
+    struct feed feed;
+    struct subject *subject;
+    const struct options *options;
+    bool interactive;
+    struct meter meter;
+    int64_t started_at, deadline;
+    uint64_t taken;
+    unsigned requests;
+
+    struct sampler *sampler; /* NULL while halted */
+    struct queue *queue;
+    struct recorder *recorder;
+    struct writer *writer;
+    int64_t recording_since;
+    struct backlog backlog;
+
+    bool failed;
+    struct error failure;
+};
+
+static void announce(struct live *live, bool is_failure)
+{
+    live->feed.has_notice = true;
+    live->feed.notice_is_failure = is_failure;
+}
+
+/* Announces the notice as a failure that the exit status must tell of. */
+static void fail(struct live *live, bool fatal)
+{
+    announce(live, true);
+    if (!live->failed)
+        live->failure = live->feed.notice;
+    live->failed = true;
+    if (fatal)
+        live->feed.state = FEED_FAILED;
+}
+
+/* A recording that is about to end gets one more sample if it would lose a second, or be empty. */
+static bool owes_last_sample(const struct live *live)
+{
+    int64_t now = clock_now(CLOCK_MONOTONIC);
+    int64_t interval = live->feed.interval;
+
+    if (!live->writer || !(live->requests & (REQUEST_END | REQUEST_RECORDING)))
+        return false;
+    int64_t previous = now - (((now - live->deadline) % interval) + interval) % interval;
+    return now - previous >= SECOND || previous <= live->recording_since;
+}
+
+static void halt(struct live *live)
+{
+    if (live->sampler)
+        live->deadline = sampler_stop(live->sampler, owes_last_sample(live));
+    live->sampler = NULL;
+    if (live->recorder)
+        recorder_finish(live->recorder);
+    live->recorder = NULL;
+}
+
+static void resume(struct live *live)
+{
+    struct feed *feed = &live->feed;
+    size_t capacity = sampler_queue_capacity(feed->interval);
+    struct sampler_setup setup = {
+        .counters = live->meter.counters,
+        .interval = feed->interval,
+        .deadline = live->deadline,
+        .wake_every = live->interactive ? WAKE_SCREEN_EVERY : WAKE_STREAM_EVERY,
+        .limit = live->options->count ? live->options->count - live->taken : 0,
+    };
+
+    queue_free(live->queue);
+    setup.queues[0] = live->queue = queue_new(&feed->plan->grouping, capacity, feed->wakeup);
+    if (live->writer)
+        live->recorder = recorder_start(live->writer, feed->plan, 4 * capacity, feed->wakeup);
+    if (live->recorder)
+        setup.queues[1] = recorder_queue(live->recorder);
+    if (live->recorder || !live->writer)
+        live->sampler = sampler_start(&setup);
+    if (live->sampler)
+        return;
+    error_set(&feed->notice, "cannot start a thread: %s", strerror(errno));
+    fail(live, true);
+    if (live->recorder)
+        queue_end(setup.queues[1]);
+}
+
+static void begin_recording(struct live *live, struct writer *writer)
+{
+    live->writer = writer;
+    live->recording_since = clock_now(CLOCK_MONOTONIC);
+    live->feed.recording = writer ? writer_path(writer) : NULL;
+}
+
+static void end_recording(struct live *live)
+{
+    error_set(&live->feed.notice, "Recording saved to %s", writer_path(live->writer));
+    if (writer_close(live->writer, &live->feed.notice))
+        announce(live, false);
+    else
+        fail(live, !live->interactive);
+    begin_recording(live, NULL);
+}
+
+static void toggle_recording(struct live *live)
+{
+    if (live->writer) {
+        end_recording(live);
+        return;
+    }
+    begin_recording(live, writer_create_dated(NULL, "uncoretop", &live->feed.notice));
+    if (live->writer)
+        error_set(&live->feed.notice, "Recording to %s", live->feed.recording);
+    announce(live, !live->writer);
+}
+
+/* Ends with what has been counted since the last sample, unless that is too little to go by. */
+static void write_snapshot(struct live *live)
+{
+    struct feed *feed = &live->feed;
+    struct writer *writer = writer_create_dated(NULL, "uncoretop-snapshot", &feed->notice);
+
+    if (!writer) {
+        announce(live, true);
+        return;
+    }
+    struct sample *latest = sample_new(&feed->plan->grouping);
+    counters_read(live->meter.counters, READ_AHEAD, latest);
+    bool with_latest = !live->backlog.count || latest->interval >= WAKE_SCREEN_EVERY;
+    backlog_write(&live->backlog, BACKLOG_SAMPLES - with_latest, writer);
+    if (with_latest)
+        writer_add(writer, feed->plan, latest);
+    free(latest);
+    error_set(&feed->notice, "Snapshot written to %s", writer_path(writer));
+    announce(live, !writer_close(writer, &feed->notice));
+}
+
+static void carry_out_requests(struct live *live)
+{
+    struct feed *feed = &live->feed;
+    unsigned requests = live->requests;
+
+    live->requests = 0;
+    if (requests & REQUEST_SNAPSHOT)
+        write_snapshot(live);
+    if (requests & REQUEST_RECORDING)
+        toggle_recording(live);
+    if (requests & REQUEST_INTERVAL)
+        live->deadline = counters_last_read(live->meter.counters) + feed->interval;
+    if (feed->state == FEED_RUNNING &&
+        ((requests & REQUEST_END) || (live->options->count && live->taken >= live->options->count)))
+        feed->state = FEED_ENDED;
+    if (feed->state == FEED_RUNNING)
+        resume(live);
+}
+
+static void live_request(struct feed *feed, enum feed_request request)
+{
+    struct live *live = (struct live *)feed;
+
+    live->requests |= request;
+    halt(live);
+}
+
+static const struct sample *live_next(struct feed *feed)
+{
+    struct live *live = (struct live *)feed;
+
+    if (feed->state != FEED_RUNNING)
+        return NULL;
+    if (live->recorder && recorder_has_failed(live->recorder))
+        live_request(feed, REQUEST_RECORDING);
+
+    const struct sample *sample = queue_take(live->queue);
+    if (!sample) {
+        eventfd_t ignored;
+
+        eventfd_read(feed->wakeup, &ignored);
+        sample = queue_take(live->queue);
+    }
+    if (!sample) {
+        if (queue_is_drained(live->queue)) {
+            halt(live);
+            carry_out_requests(live);
+        }
+        return NULL;
+    }
+    live->taken++;
+    if (live->interactive)
+        backlog_add(&live->backlog, feed->plan, sample);
+    if (live->subject->simulated)
+        feed->activity = demo_workload(clock_seconds(sample->monotonic - live->started_at));
+    return sample;
+}
+
+static bool start(struct live *live, struct error *error)
+{
+    const struct options *options = live->options;
+    struct feed *feed = &live->feed;
+
+    if (feed->wakeup < 0)
+        return FAIL(error, "cannot make an eventfd: %s", strerror(errno));
+    if (!meter_init(&live->meter, live->subject, 1, error))
+        return false;
+    feed->plan = live->meter.plan;
+    if (options->record) {
+        begin_recording(live, writer_create(options->record, options->force, error));
+        if (!live->writer)
+            return false;
+    }
+    if (meter_left_out(&live->meter)) {
+        error_set(&feed->notice, "no counter is free for %s, so figures that need it are unknown",
+                  meter_left_out(&live->meter));
+        announce(live, true);
+    }
+    live->deadline = counters_last_read(live->meter.counters) + feed->interval;
+    resume(live);
+    return !live->failed || FAIL(error, "%s", live->failure.text);
+}
+
+struct feed *live_open(struct subject *subject, const struct options *options, bool interactive,
+                       struct error *error)
+{
+    struct live *live = xcalloc(1, sizeof *live);
+    struct error ignored;
+
+    live->feed = (struct feed){.next = live_next,
+                               .request = live_request,
+                               .wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                               .interval = options->interval};
+    live->subject = subject;
+    live->options = options;
+    live->interactive = interactive;
+    live->started_at = clock_now(CLOCK_MONOTONIC);
+    if (start(live, error))
+        return &live->feed;
+    live_close(&live->feed, &ignored);
+    return NULL;
+}
+
+bool live_close(struct feed *feed, struct error *error)
+{
+    struct live *live = (struct live *)feed;
+
+    live_request(feed, REQUEST_END);
+    if (live->writer)
+        end_recording(live);
+
+    bool whole = !live->failed || FAIL(error, "%s", live->failure.text);
+    queue_free(live->queue);
+    backlog_done(&live->backlog);
+    meter_done(&live->meter);
+    if (feed->wakeup >= 0)
+        close(feed->wakeup);
+    free(live);
+    return whole;
+}

@@ -1,0 +1,60 @@
+#include "cli/meter.h"
+
+#include "cli/diagnose.h"
+
+/* `refused` tells whether some group that was planned could not be opened. */
+static bool open_counters(struct meter *meter, struct driver *driver, bool thorough, bool *refused)
+{
+    struct open_failure failure = {0};
+
+    *refused = false;
+    if (!plan_groups(&meter->demand, driver, thorough, &meter->plan->arena, &meter->schedule,
+                     &meter->refusal))
+        return false;
+    meter->counters = counters_open(&meter->demand, &meter->schedule, driver, &failure);
+    *refused = is_refusal(failure.cause);
+    if (failure.cause)
+        meter->refusal = failure;
+    return meter->counters;
+}
+
+bool meter_init(struct meter *meter, struct subject *subject, unsigned plan_number,
+                struct error *error)
+{
+    bool refused;
+
+    *meter = (struct meter){.plan = plan_new(plan_number)};
+    selection_to_plan(&subject->selection, subject->catalog, meter->plan, &meter->demand);
+    bool opened = open_counters(meter, subject->driver, false, &refused);
+    if (refused) { /* units that look alike are not */
+        counters_close(meter->counters);
+        meter->counters = NULL;
+        opened = open_counters(meter, subject->driver, true, &refused);
+    }
+    if (!opened) {
+        diagnose_open_failure(&meter->refusal, error);
+        return false;
+    }
+    meter->plan->grouping = meter->schedule.grouping;
+    return plan_compile(meter->plan, error);
+}
+
+void meter_done(struct meter *meter)
+{
+    counters_close(meter->counters);
+    plan_release(meter->plan);
+    *meter = (struct meter){0};
+}
+
+const char *meter_left_out(const struct meter *meter)
+{
+    const struct grouping *grouping = &meter->schedule.grouping;
+
+    for (size_t g = 0; g < grouping->group_count; g++) {
+        const struct scheduled_group *group = &meter->schedule.groups[g];
+
+        if (!group->encodings && !group->file && grouping->units[grouping->groups[g].unit].members)
+            return meter->demand.events[grouping->groups[g].events[0]].spelling;
+    }
+    return NULL;
+}

@@ -1,0 +1,21 @@
+/* A plan together with its open counters. */
+#pragma once
+
+#include "cli/subject.h"
+#include "sample/counters.h"
+
+struct meter {
+    struct plan *plan;
+    struct demand demand;
+    struct schedule schedule;
+    struct counters *counters;
+    struct open_failure refusal; /* of some event that is not counted, if any */
+};
+
+/* Plans the subject's chosen metrics and starts counting. Call meter_done either way. */
+bool meter_init(struct meter *meter, struct subject *subject, unsigned plan_number,
+                struct error *error);
+void meter_done(struct meter *meter);
+
+/* An event for which no counter could be had, or NULL. */
+const char *meter_left_out(const struct meter *meter);

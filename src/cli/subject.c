@@ -1,0 +1,90 @@
+#include "cli/subject.h"
+
+#include "cli/diagnose.h"
+#include "cli/user.h"
+#include "sample/demo.h"
+
+static enum exit_status read_catalog(struct subject *subject, const struct options *options,
+                                     struct error *error)
+{
+    struct arena scratch = {0};
+    /* The simulation follows the built-in description, not a user's version of it. */
+    const struct catalog_setup setup = {
+        .platform_folder = options->demo ? NULL : user_config_path(&scratch, "platforms"),
+        .platform = options->platform,
+        .peak = options->peak,
+        .source = options->demo ? SOURCE_SIMULATED : SOURCE_LIVE,
+    };
+    enum exit_status status = STATUS_USAGE;
+
+    if (!setup.platform || description_exists(setup.platform_folder, setup.platform, error)) {
+        subject->host = options->demo ? demo_host() : host_read(error);
+        subject->catalog = subject->host ? catalog_new(subject->host, &setup, error) : NULL;
+        status = subject->catalog ? STATUS_DONE : STATUS_FAILED;
+    }
+    arena_done(&scratch);
+    return status;
+}
+
+/* Someone who has just written a description wants to know why a metric of it does not appear. */
+static void report_users_absent_metrics(struct catalog *catalog)
+{
+    for (size_t m = 0; m < catalog->metric_count; m++) {
+        const struct catalog_metric *metric = &catalog->metrics[m];
+
+        if (metric->platform->from_user && metric->def->is_default && metric->def->recipe_count &&
+            metric->state == METRIC_ABSENT && !metric->def->recipes[0].when.text)
+            complain("%s is left out: %s", metric->def->info.name, metric->reason);
+    }
+}
+
+static enum exit_status choose_metrics(struct subject *subject, const struct options *options,
+                                       const char *usual, struct error *error)
+{
+    struct catalog *catalog = subject->catalog;
+
+    if (!options->metrics.count) {
+        report_users_absent_metrics(catalog);
+        if (selection_add(&subject->selection, catalog, usual, error) == SELECTION_MADE)
+            return STATUS_DONE;
+        diagnose_no_counters(catalog, error);
+        return STATUS_FAILED;
+    }
+    for (size_t i = 0; i < options->metrics.count; i++) {
+        enum selection_result result =
+            selection_add(&subject->selection, catalog, options->metrics.items[i], error);
+
+        if (result == SELECTION_UNKNOWN_NAME)
+            return STATUS_USAGE;
+        if (result == SELECTION_UNAVAILABLE && !catalog->descriptions.count)
+            diagnose_no_counters(catalog, error);
+        if (result == SELECTION_UNAVAILABLE)
+            return STATUS_FAILED;
+    }
+    return STATUS_DONE;
+}
+
+enum exit_status subject_init(struct subject *subject, const struct options *options,
+                              const char *usual)
+{
+    struct error error;
+
+    *subject = (struct subject){
+        .simulated = options->demo,
+        .driver = options->demo ? simulator_new(&demo_model) : perf_driver(),
+    };
+    enum exit_status status = read_catalog(subject, options, &error);
+    if (status == STATUS_DONE)
+        status = choose_metrics(subject, options, usual, &error);
+    if (status != STATUS_DONE)
+        complain("%s", error.text);
+    return status;
+}
+
+void subject_done(struct subject *subject)
+{
+    catalog_free(subject->catalog);
+    host_free(subject->host);
+    if (subject->simulated)
+        simulator_free(subject->driver);
+}

@@ -1,0 +1,20 @@
+/* The machine that a command is about, real or simulated, and the metrics chosen on it. */
+#pragma once
+
+#include "cli/options.h"
+#include "metric/selection.h"
+#include "sample/driver.h"
+
+struct subject {
+    struct host *host;
+    struct catalog *catalog;
+    struct selection selection;
+    struct driver *driver;
+    bool simulated;
+};
+
+/* Chooses the options' metrics, or the group `usual` if they name none. Says on standard error why
+ * it fails. Call subject_done either way. */
+enum exit_status subject_init(struct subject *subject, const struct options *options,
+                              const char *usual);
+void subject_done(struct subject *subject);

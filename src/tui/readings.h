@@ -1,0 +1,34 @@
+/* What the screen knows: the latest figures and their history. Samples that come faster than it can
+ * draw are added up, and only their least and most are kept apart. */
+#pragma once
+
+#include "base/clock.h"
+#include "metric/frame.h"
+#include "tui/history.h"
+
+#define FRAME_PERIOD (100 * MILLISECOND)
+
+struct readings {
+    struct frame *shown; /* the latest sum; or, while frozen, the latest before that */
+    bool frozen;
+    struct history history;
+    struct series **shown_series; /* by the shown plan's metric, then the total and each socket */
+
+    /* These follow the feed's plan even while frozen. */
+    struct frame *work;
+    struct series **series;
+    struct point *extremes;
+    struct sample *sum, *latest;
+    size_t summed;
+    int64_t cores_read_at;
+};
+
+void readings_init(struct readings *readings, struct plan *plan);
+void readings_done(struct readings *readings);
+
+/* Returns whether the shown figures changed. */
+bool readings_add(struct readings *readings, struct plan *plan, const struct sample *sample);
+void readings_freeze(struct readings *readings, bool frozen);
+
+/* NULL for a metric that is NOT_FOUND, and for a unit's scope. */
+const struct series *readings_series(const struct readings *readings, size_t scope, size_t metric);
