@@ -1,0 +1,36 @@
+check_PROGRAMS = tests/modelled
+tests_modelled_SOURCES = src/cli/main.c tests/modelled.c
+
+tests_units_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_units_LDADD = src/sample/perf.$(OBJEXT) $(LDADD) $(CHECK_LIBS)
+tests_units_SOURCES = \
+	tests/unit/base.c tests/unit/counters.c tests/unit/expr.c tests/unit/fixture.c \
+	tests/unit/fixture.h tests/unit/frame.c tests/unit/history.c tests/unit/host.c \
+	tests/unit/layout.c tests/unit/main.c tests/unit/pack.c tests/unit/sampler.c \
+	tests/unit/units.h
+
+PROGRAM_TESTS = \
+	tests/test_descriptions.py tests/test_kernel.py tests/test_machines.py \
+	tests/test_recording.py tests/test_screen.py tests/test_streams.py
+
+TEST_SUPPORT = \
+	tests/lab/README.md tests/lab/guest.py tests/lab/machines.py tests/lab/model.py \
+	tests/lab/pmulab tests/lab/pmulab.c tests/lab/tree.py tests/lab/verdict.py \
+	tests/lab_checks.py tests/support.py
+
+EXTRA_DIST += $(PROGRAM_TESTS) $(TEST_SUPPORT)
+TESTS = tests/units $(PROGRAM_TESTS)
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = $(PYTHON) -B
+AM_TESTS_ENVIRONMENT = export UNCORETOP_BUILD='$(abs_builddir)';
+
+if HAVE_CHECK
+check_PROGRAMS += tests/units
+else
+tests/units:
+	@echo 'The tests need the Check library; install it and run configure again.' >&2; exit 1
+endif
+
+.PHONY: check-lab
+check-lab: all
+	$(AM_TESTS_ENVIRONMENT) $(PYTHON) -B $(srcdir)/tests/lab_checks.py

@@ -1,0 +1,85 @@
+"""The shipped program on a real kernel with modelled PMUs. Run by `make check-lab`."""
+import random
+import re
+import shlex
+import shutil
+import subprocess
+
+import support
+import verdict
+from test_machines import SUPPORTED
+
+LAB = str(support.TESTS / "lab/pmulab")
+SEED = 11
+
+
+class LabCase(support.ScreenCase):
+    def setUp(self):
+        super().setUp()
+        self.folder.chmod(0o777)
+        self.program = shutil.copy(self.program, self.folder)
+        self.env["XDG_CACHE_HOME"] = str(support.lab_cache())
+
+    def truth(self, machine):
+        return support.MACHINES[machine](random.Random(SEED)).truth
+
+    def in_lab(self, machine, script, status=0):
+        result = subprocess.run([LAB, "--seed", str(SEED), machine, "bash", "-c", script], cwd=self.folder,
+                                env=self.env, capture_output=True, text=True)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result
+
+    def samples_in_lab(self, machine, arguments, before=""):
+        script = f"{before}\n{shlex.quote(self.program)} --format json {arguments}"
+        return support.json_lines(self.in_lab(machine, script).stdout)
+
+
+class Figures(LabCase):
+    def test_every_machine_gives_its_true_figures(self):
+        for machine in SUPPORTED:
+            with self.subTest(machine):
+                samples = self.samples_in_lab(machine, "-d 0.5 -n 3")
+                self.assertEqual(verdict.faults(self.truth(machine), samples)[0], [])
+
+    def test_bursts_cannot_alias_dram(self):
+        truth = self.truth("tegra410")
+        for sample in self.samples_in_lab("tegra410", "-d 0.5 -n 6", "echo burst 400 8 2 >/proc/pmulab"):
+            for seen, true in zip(sample["sockets"], truth["sockets"], strict=True):
+                self.assert_near(seen["dram_read"], true["dram_read"], 0.03)
+                self.assert_near(seen["dram_write"], true["dram_write"], 0.03)
+                if seen["remote_read"] is not None:
+                    self.assert_near(seen["remote_read"], true["remote_read"], 0.3)
+
+    def test_an_idle_machine(self):
+        total = self.samples_in_lab("tegra410", "-d 0.5 -n 1", "echo load 0 >/proc/pmulab")[0]["total"]
+        self.assertEqual([total[name] for name in ("dram_total", "local_read", "remote_write", "read_latency")],
+                         [0, 0, 0, None])
+
+    def test_an_ordinary_user_is_told_the_command_that_works(self):
+        run = "setpriv --reuid 65534 --regid 65534 --clear-groups ./uncoretop -n 1 -d 0.1"
+        refusal = self.in_lab("tegra410", run, status=1).stderr
+        self.assertIn("perf_event_paranoid is 3", refusal)
+        command = re.search(r"sudo (.*)", refusal).group(1)
+        self.assertIn("dram_read", self.in_lab("tegra410", f"busybox {command} && {run}").stdout)
+
+
+class Screen(LabCase):
+    def test_both_views_and_both_files(self):
+        truth = self.truth("tegra410")
+        terminal = self.screen(before=[LAB, "--seed", SEED, "-t", "tegra410"])
+        for key, title, scopes in (("s", "Socket 1", truth["sockets"]), ("a", "All sockets", [truth["total"]])):
+            terminal.wait_for("GB/s", without=["Waiting"])
+            terminal.press(key)
+            shown = re.findall(r"Write +([\d.]+) GB/s", terminal.wait_for(title))
+            for figure, scope in zip(shown, scopes, strict=True):
+                self.assert_near(float(figure) * 1e9, scope["dram_write"], 0.03)
+        terminal.press("r", "w")
+        terminal.wait_for("Snapshot written")
+        terminal.press("q")
+        terminal.wait_for("status=0")
+        self.assertEqual([support.recording_lines(path)[-1]["type"] for path in self.folder.glob("*.utop")],
+                         ["sample"] * 2)
+
+
+if __name__ == "__main__":
+    support.main()

@@ -1,0 +1,171 @@
+"""What the tests of the whole program share."""
+import gzip
+import json
+import os
+import random
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+TESTS = Path(__file__).resolve().parent
+SOURCE = TESTS.parent
+sys.path.insert(0, str(TESTS / "lab"))
+
+import tree
+from machines import MACHINES
+
+BUILD = Path(os.environ.get("UNCORETOP_BUILD", SOURCE)).resolve()
+PROGRAM = str(BUILD / "src/uncoretop")
+MODELLED = str(BUILD / "tests/modelled")
+PATIENCE = 30  # seconds; only a failing test waits this long
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def recording_lines(path):
+    return json_lines(gzip.decompress(Path(path).read_bytes()).decode())
+
+
+def wait_until(condition, describe=lambda: "the condition never held"):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(describe())
+        time.sleep(0.02)
+    return result
+
+
+class Case(unittest.TestCase):
+    """Each test has a folder of its own, which is also its home and working directory."""
+    maxDiff = None
+
+    def setUp(self):
+        holder = tempfile.TemporaryDirectory(prefix="uncoretop-test.")
+        self.addCleanup(holder.cleanup)
+        self.folder = Path(holder.name)
+        self.program = PROGRAM
+        self.env = {name: value for name, value in os.environ.items() if name == "PATH" or name.endswith("_OPTIONS")}
+        self.env |= {"HOME": str(self.folder), "LC_ALL": "C.UTF-8", "TZ": "UTC"}
+
+    def use_tree(self, write, machine):
+        machine = MACHINES[machine](random.Random(7)) if isinstance(machine, str) else machine
+        root = Path(tempfile.mkdtemp(prefix="tree.", dir=self.folder))
+        write(machine, root)
+        self.sys = root / "sys"
+        self.env |= {"SYSFS_PATH": str(self.sys), "PROCFS_PATH": str(root / "proc"),
+                     "UNCORETOP_MODEL": str(root / "model")}
+        return machine
+
+    def use_model(self, machine):
+        """From now on the program counts this machine's modelled traffic."""
+        self.program = MODELLED
+        return self.use_tree(tree.write_modelled, machine)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return str(path)
+
+    def start(self, *arguments, **options):
+        streams = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        process = subprocess.Popen([self.program, *map(str, arguments)], cwd=self.folder, env=self.env,
+                                   **streams | options)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def run_program(self, *arguments, status=0, **options):
+        process = self.start(*arguments, **options)
+        out, err = process.communicate(timeout=PATIENCE)
+        self.assertEqual(process.returncode, status, err)
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def samples(self, *arguments, count=1, delay="20ms"):
+        return json_lines(self.run_program("--format", "json", "-n", count, "-d", delay, *arguments).stdout)
+
+    def assert_refused(self, arguments, status, *words, **options):
+        result = self.run_program(*arguments, status=status, **options)
+        self.assertFalse(result.stdout)
+        for word in words:
+            self.assertIn(word, result.stderr)
+
+    def assert_near(self, seen, expected, tolerance=0.002):
+        self.assertIsNotNone(seen)
+        self.assertAlmostEqual(seen, expected, delta=abs(expected) * tolerance)
+
+
+class Terminal:
+    """A shell in a tmux server of its own."""
+
+    def __init__(self, folder, env, columns=80, rows=24):
+        self.env = env
+        self.command = ["tmux", "-u", "-f", "/dev/null", "-S", tempfile.mktemp(prefix="tmux.", dir=folder)]
+        self.tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", folder,
+                  "env TERM=xterm-256color HISTFILE= PS1='$ ' bash --norc --noprofile")
+        self.wait_for("$")
+
+    def tmux(self, *arguments):
+        return subprocess.run([*self.command, *map(str, arguments)], env=self.env, check=True, capture_output=True,
+                              text=True).stdout
+
+    def close(self):
+        subprocess.run([*self.command, "kill-server"], capture_output=True, check=False)
+
+    def type(self, line):
+        self.tmux("send-keys", "-l", "--", line)
+        self.press("Enter")
+
+    def launch(self, *command):
+        self.type("clear; " + shlex.join(map(str, command)) + "; echo status=$?")
+
+    def press(self, *keys):
+        self.tmux("send-keys", "--", *keys)
+
+    def resize(self, columns, rows):
+        self.tmux("resize-window", "-x", columns, "-y", rows)
+
+    def text(self, *options):
+        return self.tmux("capture-pane", "-p", *options)
+
+    def flag(self, name):
+        return self.tmux("display-message", "-p", f"#{{{name}}}").strip()
+
+    def wait_for(self, *words, without=()):
+        def ready():
+            text = self.text()
+            return all(word in text for word in words) and not any(word in text for word in without) and text
+        return wait_until(ready, lambda: f"wanted {words} without {without} in:\n{self.text()}")
+
+
+class ScreenCase(Case):
+    def terminal(self, columns=80, rows=24):
+        terminal = Terminal(self.folder, self.env, columns, rows)
+        self.addCleanup(terminal.close)
+        return terminal
+
+    def screen(self, *arguments, columns=80, rows=24, before=()):
+        terminal = self.terminal(columns, rows)
+        terminal.launch(*before, self.program, *arguments)
+        return terminal
+
+
+def lab_cache():
+    """Where the lab keeps its kernel, whatever home a test gives the program."""
+    return Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+
+
+def skip_file(reason):
+    print(f"skipped: {reason}")
+    sys.exit(77)
+
+
+def main():
+    unittest.main(verbosity=2)

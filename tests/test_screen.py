@@ -1,0 +1,128 @@
+"""The screen in a real terminal."""
+import re
+import subprocess
+
+import support
+
+
+def gigabytes(rate):
+    return f"{rate / 1e9:.1f}" if rate < 999.95e9 else f"{rate / 1e12:.2f}"
+
+
+class Screen(support.ScreenCase):
+    def assert_restored(self, terminal, status=0):
+        terminal.wait_for(f"status={status}")
+        self.assertEqual((terminal.flag("alternate_on"), terminal.flag("cursor_flag")), ("0", "1"))
+        terminal.type("stty -a | grep -o -- '-*icanon' | sed 's/^/mode=/'")
+        terminal.wait_for("mode=icanon")
+
+    def saved_file(self, terminal, words):
+        return self.folder / re.search(words + r" (\S+\.utop)", terminal.wait_for(words)).group(1)
+
+    def test_both_views_show_the_true_figures_at_80x24(self):
+        truth = self.use_model("tegra410").truth
+        terminal = self.screen("-d", "0.2")
+        for key, titles, scopes in (("s", ["Socket 0", "Socket 1"], truth["sockets"]),
+                                    ("a", ["All sockets"], [truth["total"]])):
+            terminal.press(key)
+            rates = [gigabytes(scope[name]) for scope in scopes
+                     for name in ("dram_read", "dram_write", "local_read", "inbound_read", "remote_write")]
+            others = [text for scope in scopes for text in (
+                f"{scope['remote_ratio']:.0%}", f"IPC {scope['ipc']:.2f}", f"L2 {scope['l2_miss_ratio']:.0%}")]
+            text = terminal.wait_for(*titles, *rates, *others, "ns at memory", "SLC ~", without=["SIMULATED"])
+            self.assertEqual(text.count("Latency"), len(scopes))
+        terminal.press("q")
+        self.assert_restored(terminal)
+
+    def test_keys_answer_whatever_the_interval(self):
+        terminal = self.screen("--demo", "-d", "1h")
+        text = terminal.wait_for("SIMULATED", "Waiting for the first sample")
+        self.assertRegex(text, r"Read +-- ")
+        terminal.press("?")
+        terminal.wait_for("Help", "write a snapshot")
+        terminal.press("Escape")
+        terminal.wait_for("Socket 0", without=["Help"])
+        terminal.press("Tab")
+        terminal.wait_for("All sockets")
+        terminal.press("d", "x", "Enter")
+        terminal.wait_for("'x' is not a time")
+        terminal.press("d", "0", ",", "2", "Enter")
+        terminal.wait_for(" 200 ms", "GB/s")
+        terminal.press("+")
+        terminal.wait_for(" 500 ms")
+        terminal.press("-", "-")
+        terminal.wait_for(" 100 ms")
+
+    def test_pause_holds_the_screen_while_recording_goes_on(self):
+        terminal = self.screen("--demo", "-d", "20ms", "-r", "run.utop")
+        terminal.wait_for("GB/s", "REC", without=["Waiting"])
+        terminal.press("z")
+        paused = terminal.wait_for("PAUSED").splitlines()[2:]
+        path = self.folder / "run.utop"
+        size = path.stat().st_size
+        support.wait_until(lambda: path.stat().st_size > size)
+        self.assertEqual(terminal.text().splitlines()[2:], paused)
+        terminal.press("z")
+        support.wait_until(lambda: terminal.text().splitlines()[2:] != paused)
+
+    def test_snapshots_and_recordings_get_new_files(self):
+        terminal = self.screen("--demo", "-d", "1h")
+        terminal.wait_for("Socket 0")
+        terminal.press("w")
+        snapshot = self.saved_file(terminal, "Snapshot written to")
+        self.assertEqual([line["type"] for line in support.recording_lines(snapshot)], ["header", "plan", "sample"])
+        terminal.press("w", "w", "r")
+        recording = self.saved_file(terminal, "Recording to")
+        terminal.press("r")
+        terminal.wait_for("Recording saved", without=["REC"])
+        self.assertEqual(support.recording_lines(recording)[-1]["type"], "sample")
+        self.assertEqual(len(list(self.folder.glob("*.utop"))), 4)
+
+    def test_a_snapshot_holds_at_most_600_samples(self):
+        terminal = self.screen("--demo", "-d", "1ms")
+        terminal.wait_for("Socket 0")
+
+        def snapshot_length():
+            terminal.press("a", "w")
+            return len(support.recording_lines(self.saved_file(terminal, "Snapshot written to"))) - 2
+        support.wait_until(lambda: snapshot_length() >= 600)
+        self.assertEqual(snapshot_length(), 600)
+
+    def test_a_full_disk_stops_only_the_recording(self):
+        terminal = self.screen("--demo", "-d", "20ms", "-r", "/dev/full")
+        terminal.wait_for("No space left", "Socket 0", without=["REC"])
+        terminal.press("q")
+        self.assert_restored(terminal, 1)
+        self.assertIn("No space left", terminal.text("-J"))
+
+    def test_resizing(self):
+        terminal = self.screen("--demo", "-d", "0.1")
+        terminal.wait_for("Socket 1")
+        terminal.resize(150, 45)
+        support.wait_until(lambda: [len(line) for line in terminal.text().splitlines() if "╯" in line] == [150])
+        terminal.resize(20, 4)
+        terminal.wait_for("too small")
+        terminal.resize(80, 24)
+        terminal.wait_for("Socket 1", "q quit")
+
+    def test_the_terminal_is_restored_after_a_signal(self):
+        for name, status in (("TERM", 0), ("ABRT", 134)):
+            terminal = self.screen("--demo")
+            terminal.wait_for("Socket 0")
+            subprocess.run(["pkill", f"-{name}", "-P", terminal.flag("pane_pid")], check=True)
+            self.assert_restored(terminal, status)
+
+    def test_errors_come_before_the_screen(self):
+        self.screen("--demo", "--theme", "nope", "-r", "x.utop").wait_for("no theme named 'nope'", "status=1")
+        self.screen("--demo", before=["env", "TERM=dumb"]).wait_for("use -b", "status=1")
+        self.screen("--demo", "-r", "-").wait_for("cannot go to a terminal", "status=2")
+        self.assertFalse((self.folder / "x.utop").exists())
+
+    def test_only_what_the_machine_has_is_shown(self):
+        self.use_model("tegra410-one-socket")
+        self.screen("-d", "0.1").wait_for("Socket 0", "Latency", without=["Socket 1", "Goes remote", "Waiting"])
+        self.screen("-d", "0.1", "-m", "ipc").wait_for("IPC", without=["Read", "Latency", "Miss", "Waiting"])
+
+
+if __name__ == "__main__":
+    support.main()
