@@ -1,12 +1,17 @@
 """The vocabulary of a modelled machine, and its translation into pmulab.ko commands."""
 import random
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 PER_CPU, CHECK_GROUPS, NO_GROUPS, ALLOW_EXCLUDE, HAS_FIXED, HAS_SOLO, RAW_TYPE = (1 << n for n in range(7))
 ALL = (1 << 64) - 1
 CPUS_PER_SOCKET = 2
+OPS = ("read", "write")
+
+Counts = dict[int, float]  # counts a second, by event config
+Formulas = dict[str, Callable[[Counts], float]]
 
 
 @dataclass
@@ -63,16 +68,28 @@ class Pmu:
         return [*lines, f"publish {self.name}"]
 
 
+def no_figures() -> dict[str, Any]:
+    return {"total": {}, "sockets": []}
+
+
 @dataclass
 class Machine:
-    """`truth` holds what a correct monitor reports: bytes/s, ns and ratios; None where it has no value."""
+    """`truth` holds what a correct monitor reports: bytes/s, ns and ratios; None where it has no value.
+
+    `extra` holds the same for the metrics that have to be asked for.
+    """
     package_ids: list[int]
     midr: int | None = None
     x86: tuple[str, int, int] = ("AuthenticAMD", 15, 107)
     pmus: list[Pmu] = field(default_factory=list)
-    truth: dict[str, Any] = field(default_factory=lambda: {"total": {}, "sockets": []})
+    truth: dict[str, Any] = field(default_factory=no_figures)
     cpus_per_socket: int = CPUS_PER_SOCKET
     files: dict[str, str] = field(default_factory=dict)  # others below /sys; only in a tree
+    platform: str = ""  # the description that a monitor should choose
+    extra: dict[str, Any] = field(default_factory=no_figures)
+    quality: dict[str, str] = field(default_factory=dict)  # the metrics that are "estimated" or "partial"
+    needs_tree: bool = False  # QEMU cannot imitate it
+    cpu_midrs: dict[int, int] = field(default_factory=dict)  # the CPUs that differ from `midr`; only in a tree
 
     @property
     def sockets(self) -> range:
@@ -87,38 +104,77 @@ class Machine:
         last = (self.cpu_count if socket is None else first + self.cpus_per_socket) - 1
         return f"{first}-{last}" if last > first else str(first)
 
+    def cpu_range(self, socket: int) -> range:
+        return range(socket * self.cpus_per_socket, (socket + 1) * self.cpus_per_socket)
+
+    def midr_of(self, cpu: int) -> int | None:
+        return self.cpu_midrs.get(cpu, self.midr)
+
     def add(self, pmu: Pmu) -> Pmu:
         self.pmus.append(pmu)
         return pmu
 
-    def expect(self, name: str, parts: list[float], wholes: list[float] | None = None) -> None:
+    def expect(self, name: str, parts: list[float], wholes: list[float] | None = None, extra: bool = False) -> None:
         """Records a sum per socket, or with `wholes` a ratio, whose total is a ratio of sums."""
         values = [p / w for p, w in zip(parts, wholes)] if wholes else parts
-        self.set_truth(name, values, sum(parts) / sum(wholes) if wholes else sum(parts))
+        self.set_truth(name, values, sum(parts) / sum(wholes) if wholes else sum(parts), extra)
 
-    def expect_none(self, *names: str) -> None:
+    def expect_formulas(self, counts: list[Counts], formulas: Formulas, extra: bool = False) -> None:
+        """Records each formula of each socket's counts, and as the total that of their sums."""
+        total = summed(counts)
+        for name, formula in formulas.items():
+            self.set_truth(name, [formula(socket) for socket in counts], formula(total), extra)
+
+    def expect_none(self, *names: str, extra: bool = False) -> None:
         for name in names:
-            self.set_truth(name, [None for _ in self.sockets], None)
+            self.set_truth(name, [None for _ in self.sockets], None, extra)
 
-    def set_truth(self, name: str, values: Sequence[float | None], total: float | None) -> None:
-        rows = self.truth["sockets"]
+    def set_truth(self, name: str, values: Sequence[float | None], total: float | None, extra: bool = False) -> None:
+        figures = self.extra if extra else self.truth
+        rows = figures["sockets"]
         rows += [{} for _ in range(len(values) - len(rows))]
         for row, value in zip(rows, values):
             row[name] = value
-        self.truth["total"][name] = total
+        figures["total"][name] = total
 
     def commands(self) -> list[str]:
         lines = [f"midr 0x{self.midr:016x}"] if self.midr else []
         return lines + [line for pmu in self.pmus for line in pmu.commands()]
 
     def cpuinfo(self) -> str:
-        if self.midr:
-            body = (f"BogoMIPS\t: 2000.00\nFeatures\t: fp asimd cpuid\nCPU implementer\t: {self.midr >> 24:#04x}\n"
-                    f"CPU architecture: 8\nCPU variant\t: {self.midr >> 20 & 15:#x}\n"
-                    f"CPU part\t: {self.midr >> 4 & 0xfff:#05x}\nCPU revision\t: {self.midr & 15}\n")
-        else:
-            body = "vendor_id\t: {}\ncpu family\t: {}\nmodel\t\t: {}\nstepping\t: 1\nflags\t\t: fpu\n".format(*self.x86)
-        return "".join(f"processor\t: {cpu}\n{body}\n" for cpu in range(self.cpu_count))
+        def body(midr: int | None) -> str:
+            if midr:
+                return (f"BogoMIPS\t: 2000.00\nFeatures\t: fp asimd cpuid\nCPU implementer\t: {midr >> 24:#04x}\n"
+                        f"CPU architecture: 8\nCPU variant\t: {midr >> 20 & 15:#x}\n"
+                        f"CPU part\t: {midr >> 4 & 0xfff:#05x}\nCPU revision\t: {midr & 15}\n")
+            return "vendor_id\t: {}\ncpu family\t: {}\nmodel\t\t: {}\nstepping\t: 1\nflags\t\t: fpu\n".format(*self.x86)
+
+        return "".join(f"processor\t: {cpu}\n{body(self.midr_of(cpu))}\n" for cpu in range(self.cpu_count))
+
+
+Maker = Callable[[random.Random], Machine]
+
+
+class Tally:
+    """Gathers figures piece by piece while a machine's flows are laid out."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.parts: dict[str, list[float]] = defaultdict(lambda: [0.0 for _ in machine.sockets])
+        self.wholes: dict[str, list[float]] = defaultdict(lambda: [0.0 for _ in machine.sockets])
+
+    def add(self, name: str, socket: int, amount: float) -> None:
+        self.parts[name][socket] += amount
+
+    def mean(self, name: str, socket: int, value: float, weight: float) -> None:
+        self.parts[name][socket] += value * weight
+        self.wholes[name][socket] += weight
+
+    def expect(self, *defaults: str) -> None:
+        """Records `defaults` as truth and the rest as extra, but for figures that nothing flowed into."""
+        for name, parts in self.parts.items():
+            if all(parts):
+                self.machine.expect(name, parts, self.wholes.get(name), extra=name not in defaults)
 
 
 class Traffic:
@@ -141,16 +197,43 @@ class Traffic:
     def dram(self, op: str, socket: int) -> float:
         return self.local(op, socket) + self.inbound(op, socket)
 
+    def sent(self, socket: int) -> float:
+        """What leaves over the links to the other sockets."""
+        return self.inbound("read", socket) + self.remote("write", socket)
+
+    def received(self, socket: int) -> float:
+        return self.remote("read", socket) + self.inbound("write", socket)
+
+    def total(self, socket: int) -> float:
+        return self.dram("read", socket) + self.dram("write", socket)
+
     def expect(self, machine: Machine, *kinds: str) -> None:
         for kind in kinds:
-            for op in ("read", "write"):
+            for op in OPS:
                 machine.expect(f"{kind}_{op}", [getattr(self, kind)(op, s) for s in self.sockets])
         if "local" in kinds and "remote" in kinds:
             remote = [self.remote("read", s) + self.remote("write", s) for s in self.sockets]
             local = [self.local("read", s) + self.local("write", s) for s in self.sockets]
             machine.expect("remote_ratio", remote, [far + near for far, near in zip(remote, local)])
         if "dram" in kinds:
-            machine.expect("dram_total", [self.dram("read", s) + self.dram("write", s) for s in self.sockets])
+            machine.expect("dram_total", [self.total(s) for s in self.sockets])
+
+
+def summed(counts: Sequence[Counts]) -> Counts:
+    return {config: sum(some.get(config, 0) for some in counts) for config in set[int]().union(*counts)}
+
+
+def ratio(part: int, whole: int, factor: float = 1) -> Callable[[Counts], float]:
+    return lambda counts: factor * counts[part] / counts[whole]
+
+
+def bit_fields(reg: str, **bits: int | str) -> dict[str, str]:
+    return {name: f"{reg}:{bit}" for name, bit in bits.items()}
+
+
+def scaled(events: dict[str, str], scale: str, unit: str) -> dict[str, str]:
+    """The aliases with their .scale and .unit files."""
+    return events | {f"{name}.scale": scale for name in events} | {f"{name}.unit": unit for name in events}
 
 
 def aliases(codes: dict[str, int], digits: int = 0) -> dict[str, str]:

@@ -33,8 +33,8 @@ def write_system(machine: Machine, root: Path, sockets: list[list[int]]) -> None
             for name, value in dict(physical_package_id=machine.package_ids[socket], die_id=0, core_id=core,
                                     core_cpus_list=cpu, thread_siblings_list=cpu, package_cpus_list=listed).items():
                 put(root, f"{folder}/topology/{name}", value)
-            if machine.midr:
-                put(root, f"{folder}/regs/identification/midr_el1", f"0x{machine.midr:016x}")
+            if midr := machine.midr_of(cpu):
+                put(root, f"{folder}/regs/identification/midr_el1", f"0x{midr:016x}")
     put(root, "sys/bus/event_source/devices/software/type", 1)
     for path, text in machine.files.items():
         put(root, f"sys/{path}", text)
@@ -49,8 +49,7 @@ def write_pmu(root: Path, pmu: Pmu, number: int, folders: dict[str, dict[str, st
 
 def write_modelled(machine: Machine, root: Path) -> None:
     """The machine as it is, and in `root`/model its traffic, for a program linked with the modelled driver."""
-    per_socket = machine.cpus_per_socket
-    write_system(machine, root, [list(range(s * per_socket, (s + 1) * per_socket)) for s in machine.sockets])
+    write_system(machine, root, [list(machine.cpu_range(s)) for s in machine.sockets])
     for number, pmu in enumerate(machine.pmus, FIRST_TYPE):
         readers = ",".join(unit.cpus.partition("-")[0] for unit in pmu.units)
         files = {name: readers if text == "@readers" else text for name, text in pmu.files.items()}
@@ -67,14 +66,14 @@ def write(machine: Machine, root: Path) -> None:
     host = sorted(os.sched_getaffinity(0))[:len(machine.sockets)]
 
     def on_host(cpus: str) -> str:
-        first, _, last = cpus.partition("-")
-        sockets = {cpu // machine.cpus_per_socket for cpu in range(int(first), int(last or first) + 1)}
+        spans = [span.split("-") for span in cpus.split(",")]
+        sockets = {cpu // machine.cpus_per_socket for span in spans for cpu in range(int(span[0]), int(span[-1]) + 1)}
         return ",".join(map(str, sorted({host[s % len(host)] for s in sockets})))
 
     write_system(machine, root, [[cpu] for cpu in host])
     for pmu in machine.pmus:
         readers = ",".join(sorted({on_host(unit.cpus).split(",")[0] for unit in pmu.units}, key=int))
-        files = {name: readers if text == "@readers" else on_host(text) if name.endswith("cpus") else text
+        files = {name: readers if text == "@readers" else on_host(text) if name.endswith(("cpus", "cpumask")) else text
                  for name, text in pmu.files.items()}
         # attr.config stays at 0, which is cpu-clock.
         formats = {name: text.replace("config:", "config2:") for name, text in pmu.formats.items()}
