@@ -16,6 +16,7 @@ AC_CHECK_HEADER([linux/perf_event.h], [], [AC_MSG_ERROR([Linux's headers are nee
 AC_SEARCH_LIBS([fmod], [m])
 PKG_CHECK_MODULES([NCURSES], [ncursesw >= 6.1])
 PKG_CHECK_MODULES([LIBCONFIG], [libconfig >= 1.5])
+PKG_CHECK_MODULES([JSON_C], [json-c >= 0.15])
 PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.9])
 
 # Only the tests need these.

@@ -11,12 +11,14 @@ tests_units_SOURCES = \
 
 PROGRAM_TESTS = \
 	tests/test_descriptions.py tests/test_kernel.py tests/test_machines.py \
-	tests/test_recording.py tests/test_screen.py tests/test_streams.py
+	tests/test_perf_json.py tests/test_recording.py tests/test_screen.py tests/test_streams.py
 
 TEST_SUPPORT = \
-	tests/lab/README.md tests/lab/guest.py tests/lab/machines.py tests/lab/model.py \
-	tests/lab/pmulab tests/lab/pmulab.c tests/lab/tree.py tests/lab/verdict.py \
-	tests/lab_checks.py tests/support.py
+	tests/lab/README.md tests/lab/guest.py tests/lab/machines.py tests/lab/machines_amd.py \
+	tests/lab/machines_arm.py tests/lab/machines_intel.py tests/lab/machines_nvidia.py \
+	tests/lab/model.py tests/lab/parts.py tests/lab/platform_table.py tests/lab/pmulab \
+	tests/lab/pmulab.c tests/lab/tree.py tests/lab/verdict.py tests/lab_checks.py \
+	tests/perf_tree_checks.py tests/support.py
 
 EXTRA_DIST += $(PROGRAM_TESTS) $(TEST_SUPPORT)
 TESTS = tests/units $(PROGRAM_TESTS)
@@ -31,6 +33,14 @@ tests/units:
 	@echo 'The tests need the Check library; install it and run configure again.' >&2; exit 1
 endif
 
-.PHONY: check-lab
+.PHONY: check-lab check-perf-json platform-table
+
+# PMU_EVENTS is tools/perf/pmu-events in Linux 6.12's source.
+check-perf-json: all tests/modelled
+	$(AM_TESTS_ENVIRONMENT) PMU_EVENTS='$(PMU_EVENTS)' $(PYTHON) -B $(srcdir)/tests/perf_tree_checks.py
+
+platform-table: tests/modelled
+	$(PYTHON) -B $(srcdir)/tests/lab/platform_table.py tests/modelled $(srcdir)/docs/platforms.md
+
 check-lab: all
 	$(AM_TESTS_ENVIRONMENT) $(PYTHON) -B $(srcdir)/tests/lab_checks.py

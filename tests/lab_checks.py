@@ -7,7 +7,7 @@ import subprocess
 
 import support
 import verdict
-from test_machines import SUPPORTED
+
 
 LAB = str(support.TESTS / "lab/pmulab")
 SEED = 11
@@ -36,7 +36,9 @@ class LabCase(support.ScreenCase):
 
 class Figures(LabCase):
     def test_every_machine_gives_its_true_figures(self):
-        for machine in SUPPORTED:
+        for machine in support.WITH_COUNTERS:
+            if support.MACHINES[machine](random.Random(SEED)).needs_tree:
+                continue
             with self.subTest(machine):
                 samples = self.samples_in_lab(machine, "-d 0.5 -n 3")
                 self.assertEqual(verdict.faults(self.truth(machine), samples)[0], [])

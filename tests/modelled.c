@@ -146,6 +146,8 @@ struct driver *perf_driver(void)
     struct names lines = {0};
     struct error error = {"UNCORETOP_MODEL is not set"};
 
+    if (driver)
+        return driver;
     if (!path || !file_read_text(path, (size_t)64 << 20, &content, &error)) {
         complain("%s", error.text);
         exit(EXIT_FAILURE);

@@ -22,6 +22,7 @@ from machines import MACHINES
 BUILD = Path(os.environ.get("UNCORETOP_BUILD", SOURCE)).resolve()
 PROGRAM = str(BUILD / "src/uncoretop")
 MODELLED = str(BUILD / "tests/modelled")
+WITH_COUNTERS = [name for name in MACHINES if name != "bare"]
 PATIENCE = 30  # seconds; only a failing test waits this long
 
 

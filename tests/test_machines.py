@@ -3,20 +3,95 @@ import csv
 import random
 
 import support
+import platform_table
 import verdict
-from machines import MACHINES, tegra410
-
-SUPPORTED = {name: "nvidia-tegra410" for name in MACHINES if name.startswith("tegra410")}
+from machines import tegra410
 
 
 class Truth(support.Case):
-    def test_every_machine_gives_its_true_figures(self):
-        for name, platform in SUPPORTED.items():
+    def test_the_default_metrics(self):
+        for name in support.WITH_COUNTERS:
             with self.subTest(name):
                 machine = self.use_model(name)
                 samples = self.samples(delay="50ms")
-                self.assertEqual(samples[0]["platform"], platform)
+                self.assertEqual(samples[0]["platform"], machine.platform)
                 self.assertEqual(verdict.faults(machine.truth, samples, tolerance=0.002)[0], [])
+                self.assertEqual(machine.extra["total"].keys() & samples[0]["total"].keys() - {"dram_clock"}, set())
+                marks = samples[0]["total"].get("quality", {})
+                for metric in machine.quality.keys() & machine.truth["total"].keys():
+                    self.assertEqual(marks.get(metric), machine.quality[metric], metric)
+
+    def test_the_optional_metrics(self):
+        for name in support.WITH_COUNTERS:
+            with self.subTest(name):
+                machine = self.use_model(name)
+                samples = self.samples("-m", "all", delay="100ms")
+                self.assertEqual(verdict.faults(machine.truth, samples, tolerance=0.005)[0], [])
+                if machine.extra["sockets"]:
+                    self.assertEqual(verdict.faults(machine.extra, samples, tolerance=0.005)[0], [])
+
+
+class Shapes(support.Case):
+    def test_the_nmi_watchdog_leaves_amd_cores_one_group(self):
+        self.use_model("genoa")
+        self.write(self.sys.parent / "proc/sys/kernel/nmi_watchdog", "1\n")
+        total = self.samples("-m", "core", "-r", "run.utop")[0]["total"]
+        self.assertEqual(total["quality"], {"l1d_miss_ratio": "estimated", "l1d_mpki": "estimated"})
+        self.assertEqual([len(group["events"]) for group in support.recording_lines(self.folder / "run.utop")[1]["groups"]],
+                         [5, 5])
+
+    def test_channels_add_up_in_the_pmu_view(self):
+        for name, prefix, count in (("genoa", "amd_umc_", 12), ("sapphire-rapids", "uncore_imc_", 8)):
+            truth = self.use_model(name).truth
+            pmus = self.samples("--view", "pmu")[0]["pmus"]
+            reads = [pmu["dram_read"] for pmu in pmus if pmu["name"].startswith(prefix) and pmu["socket"] == 1]
+            self.assertEqual(len(reads), count)
+            self.assert_near(sum(reads), truth["sockets"][1]["dram_read"])
+
+    def test_peaks_from_clocks(self):
+        for name, peak in (("genoa", 12 * 4800e6 * 8), ("imx8mm", 12e9)):
+            self.use_model(name)
+            sample = self.samples()[0]
+            self.assertEqual(sample["peak_origin"], "clock")
+            self.assert_near(sample["sockets"][0]["dram_peak"], peak)
+
+    def test_the_imx8_cycle_counter_is_always_held(self):
+        self.use_model("imx8mm")
+        self.samples("-m", "dram_read", "-r", "run.utop")
+        self.assertIn("imx8_ddr0/cycles/",
+                      [event["spelling"] for event in support.recording_lines(self.folder / "run.utop")[1]["events"]])
+
+    def test_a_small_orin_gets_no_guessed_channel_count(self):
+        self.use_model("orin-with-emc")
+        eight_channels = self.samples()[0]["total"]["dram_total"]
+        (self.sys / "kernel/debug/tegra_mc_utils/num_channel").unlink()
+        self.assert_near(self.samples()[0]["total"]["dram_total"], 2 * eight_channels)
+        self.write(self.sys / "firmware/devicetree/base/compatible", "nvidia,p3768-0000\0nvidia,p3767-0005\0")
+        self.assertNotIn("dram_total", self.samples()[0]["total"])
+
+    def test_graces_formulas_cannot_be_forced_on_a_tegra410(self):
+        self.use_model("tegra410-named-grace")
+        self.assert_refused(["--platform", "nvidia-grace", "-m", "dram_read"], 1, "identifier 2cf0")
+
+    def test_a_board_that_does_not_name_itself_can_be_named(self):
+        self.use_model("imx8-unknown")
+        self.assertIn("dram_read", self.samples("--platform", "nxp-imx8mq")[0]["total"])
+
+    def test_a_fabric_format_that_is_too_narrow_gives_nothing(self):
+        self.use_model("genoa-without-umc")
+        (self.sys / "bus/event_source/devices/amd_df/format/umask").write_text("config:8-15\n")
+        self.assert_refused(["-m", "local_read"], 1, "cannot be measured")
+        self.assertNotIn("dram_read", self.samples()[0]["total"])
+
+    def test_every_description_reads_and_has_no_broken_metric(self):
+        self.use_model("bare")
+        for path in (support.SOURCE / "platforms").glob("*.cfg"):
+            if "\nmatch = " in path.read_text():
+                with self.subTest(path.name):
+                    self.assert_refused(["--platform", path, "list"], 1, "no supported PMU")
+
+    def test_the_table_in_the_docs_is_current(self):
+        self.assertIn(platform_table.table(support.MODELLED), (support.SOURCE / "docs/platforms.md").read_text())
 
 
 class Tegra410(support.Case):

@@ -58,6 +58,8 @@ static struct index_list events_behind(const struct catalog *catalog, size_t ind
 
 static const char *source_of(const struct catalog *catalog, const struct catalog_metric *metric)
 {
+    if (metric->recipe->formula.place)
+        return metric->recipe->formula.place;
     if (metric->info.origin && !metric->recipe->formula.file)
         return catalog->peak_is_given ? "--peak" : catalog->machine.platform;
     return metric->platform->name;
@@ -97,11 +99,20 @@ static void list_metric(struct text *out, const struct catalog *catalog, size_t 
                       ? event->wanted.spelling
                       : arena_format(&scratch, "%s = %s", event->name, event->wanted.spelling));
     }
+    if (info->scale != 1)
+        add_field(out, "scale", arena_format(&scratch, "%.10g", info->scale));
     add_field(out, "quality", base_quality(metric));
     add_field(out, "origin", info->origin);
     add_field(out, "groups", groups);
     add_field(out, "source", source_of(catalog, metric));
     arena_done(&scratch);
+}
+
+/* A standard metric that no description mentions is not worth a line. */
+static bool is_missed(const struct catalog *catalog, const struct catalog_metric *metric)
+{
+    return (metric->state == METRIC_ABSENT || metric->state == METRIC_BROKEN) &&
+           metric->platform != catalog->descriptions.standard && !metric->def->hidden;
 }
 
 static void list_absent(struct text *out, const struct catalog *catalog)
@@ -111,12 +122,11 @@ static void list_absent(struct text *out, const struct catalog *catalog)
     for (size_t m = 0; m < catalog->metric_count; m++) {
         const struct catalog_metric *metric = &catalog->metrics[m];
 
-        if (metric->state == METRIC_AVAILABLE || metric->state == METRIC_UNTRIED ||
-            metric->platform == catalog->descriptions.standard)
+        if (!is_missed(catalog, metric))
             continue;
         text_format(out, "%s    ", heading);
         heading = "";
-        text_printable(out, metric->def->info.name, false);
+        text_printable(out, metric->name, false);
         text_add(out, ": ");
         text_printable(out, metric->reason, false);
         text_char(out, '\n');
@@ -168,6 +178,24 @@ static void list_json_line(struct text *out, const struct catalog *catalog, size
     arena_done(&scratch);
 }
 
+static void list_json(struct text *out, const struct subject *subject)
+{
+    const struct catalog *catalog = subject->catalog;
+
+    for (size_t i = 0; i < subject->selection.metrics.count; i++)
+        list_json_line(out, catalog, subject->selection.metrics.items[i]);
+    for (size_t m = 0; m < catalog->metric_count; m++) {
+        const struct catalog_metric *metric = &catalog->metrics[m];
+
+        if (!is_missed(catalog, metric))
+            continue;
+        text_char(out, '{');
+        json_string(out, "name", metric->name);
+        json_string(out, metric->state == METRIC_ABSENT ? "absent" : "broken", metric->reason);
+        text_add(out, "}\n");
+    }
+}
+
 enum exit_status command_list(const struct options *options)
 {
     struct subject subject;
@@ -178,8 +206,7 @@ enum exit_status command_list(const struct options *options)
     if (status == STATUS_DONE && options->format == FORMAT_TABLE)
         list_table(&out, &subject);
     else if (status == STATUS_DONE)
-        for (size_t i = 0; i < subject.selection.metrics.count; i++)
-            list_json_line(&out, subject.catalog, subject.selection.metrics.items[i]);
+        list_json(&out, &subject);
     if (!print_text(&out, &error)) {
         complain("%s", error.text);
         status = STATUS_FAILED;

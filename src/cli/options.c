@@ -17,6 +17,7 @@ enum option_id {
     OPTION_QUIET,
     OPTION_FORCE,
     OPTION_PLATFORM,
+    OPTION_PERF_METRICS,
     OPTION_PEAK,
     OPTION_DEMO,
     OPTION_THEME,
@@ -41,6 +42,8 @@ static const struct option_spec {
     [OPTION_QUIET] = {'q', "quiet", NULL, "only record"},
     [OPTION_FORCE] = {0, "force", NULL, "overwrite the recording if it exists"},
     [OPTION_PLATFORM] = {0, "platform", "NAME|FILE", "use this description, not the detected one"},
+    [OPTION_PERF_METRICS] = {0, "perf-metrics", "PATH",
+                             "also take metrics from perf's JSON, for -m"},
     [OPTION_PEAK] = {0, "peak", "RATE", "peak DRAM bandwidth of one socket: 460.8GB/s"},
     [OPTION_DEMO] = {0, "demo", NULL, "show a simulated two-socket Tegra410"},
     [OPTION_THEME] = {0, "theme", "NAME", "the screen's colours"},
@@ -100,6 +103,9 @@ static bool apply_value(struct options *options, enum option_id id, const char *
         break;
     case OPTION_PLATFORM:
         options->platform = value;
+        break;
+    case OPTION_PERF_METRICS:
+        options->perf_metrics = value;
         break;
     case OPTION_PEAK:
         return parse_bandwidth(value, &options->peak, error);

@@ -17,7 +17,7 @@ struct options {
     int64_t interval;
     uint64_t count; /* 0: no end */
     struct names metrics;
-    const char *record, *platform, *theme;
+    const char *record, *platform, *perf_metrics, *theme;
     double peak;
 };
 

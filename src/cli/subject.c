@@ -12,6 +12,7 @@ static enum exit_status read_catalog(struct subject *subject, const struct optio
     const struct catalog_setup setup = {
         .platform_folder = options->demo ? NULL : user_config_path(&scratch, "platforms"),
         .platform = options->platform,
+        .perf_metrics = options->perf_metrics,
         .peak = options->peak,
         .source = options->demo ? SOURCE_SIMULATED : SOURCE_LIVE,
     };
@@ -34,34 +35,54 @@ static void report_users_absent_metrics(struct catalog *catalog)
 
         if (metric->platform->from_user && metric->def->is_default && metric->def->recipe_count &&
             metric->state == METRIC_ABSENT && !metric->def->recipes[0].when.text)
-            complain("%s is left out: %s", metric->def->info.name, metric->reason);
+            complain("%s is left out: %s", metric->name, metric->reason);
     }
 }
 
-static enum exit_status choose_metrics(struct subject *subject, const struct options *options,
-                                       const char *usual, struct error *error)
+/* One of perf's metrics that cannot be had costs only itself. */
+static enum exit_status choose_named(struct subject *subject, const struct names *names,
+                                     struct error *error)
 {
+    struct selection *selection = &subject->selection;
     struct catalog *catalog = subject->catalog;
 
-    if (!options->metrics.count) {
-        report_users_absent_metrics(catalog);
-        if (selection_add(&subject->selection, catalog, usual, error) == SELECTION_MADE)
-            return STATUS_DONE;
-        diagnose_no_counters(catalog, error);
-        return STATUS_FAILED;
-    }
-    for (size_t i = 0; i < options->metrics.count; i++) {
-        enum selection_result result =
-            selection_add(&subject->selection, catalog, options->metrics.items[i], error);
+    for (size_t i = 0; i < names->count; i++) {
+        size_t reported = selection->failed.count;
+        enum selection_result result = selection_add(selection, catalog, names->items[i], error);
 
         if (result == SELECTION_UNKNOWN_NAME)
             return STATUS_USAGE;
-        if (result == SELECTION_UNAVAILABLE && !catalog->descriptions.count)
-            diagnose_no_counters(catalog, error);
-        if (result == SELECTION_UNAVAILABLE)
+        if (result == SELECTION_UNAVAILABLE && reported == selection->failed.count) {
+            if (!catalog->descriptions.count)
+                diagnose_no_counters(catalog, error);
             return STATUS_FAILED;
+        }
+        for (; reported < selection->failed.count; reported++) {
+            const struct catalog_metric *metric =
+                &catalog->metrics[selection->failed.items[reported]];
+
+            complain("%s is left out: %s", metric->name, metric->reason);
+        }
     }
-    return STATUS_DONE;
+    error_set(error, "none of the chosen metrics can be measured here");
+    return selection->metrics.count ? STATUS_DONE : STATUS_FAILED;
+}
+
+static enum exit_status choose_usual(struct subject *subject, const char *usual,
+                                     struct error *error)
+{
+    struct catalog *catalog = subject->catalog;
+
+    report_users_absent_metrics(catalog);
+    /* A list of what cannot be had, and why, is still worth printing. */
+    if (selection_add(&subject->selection, catalog, usual, error) == SELECTION_MADE ||
+        subject->selection.failed.count)
+        return STATUS_DONE;
+    if (catalog->perf)
+        error_set(error, "this machine has no default metrics; choose some of perf's with -m");
+    else
+        diagnose_no_counters(catalog, error);
+    return STATUS_FAILED;
 }
 
 enum exit_status subject_init(struct subject *subject, const struct options *options,
@@ -75,7 +96,8 @@ enum exit_status subject_init(struct subject *subject, const struct options *opt
     };
     enum exit_status status = read_catalog(subject, options, &error);
     if (status == STATUS_DONE)
-        status = choose_metrics(subject, options, usual, &error);
+        status = options->metrics.count ? choose_named(subject, &options->metrics, &error)
+                                        : choose_usual(subject, usual, &error);
     if (status != STATUS_DONE)
         complain("%s", error.text);
     return status;

@@ -9,8 +9,7 @@
 
 #define MIDR_REVISION_BITS UINT64_C(0x00f0000f)
 
-/* The value of the first "key : value" line of /proc/cpuinfo with this key, or NULL. */
-static const char *cpuinfo_value(const char *cpuinfo, const char *key)
+const char *cpuinfo_value(const char *cpuinfo, const char *key)
 {
     for (const char *line = cpuinfo; line && *line; line += strcspn(line, "\n")) {
         line += strspn(line, "\n");
@@ -30,7 +29,7 @@ static unsigned long cpuinfo_number(const char *cpuinfo, const char *key)
     return value ? strtoul(value, NULL, 0) : 0;
 }
 
-static const char *read_cpuid(struct arena *arena, unsigned cpu)
+const char *cpuid_read(struct arena *arena, unsigned cpu)
 {
     const char *midr = sysfs_read(arena, "%s/devices/system/cpu/cpu%u/regs/identification/midr_el1",
                                   sysfs_root(), cpu);
@@ -87,7 +86,7 @@ struct host *host_read(struct error *error)
         host_free(host);
         return NULL;
     }
-    host->cpuid = read_cpuid(arena, host->topology.online.cpus[0]);
+    host->cpuid = cpuid_read(arena, host->topology.online.cpus[0]);
 
     const char *devices = arena_format(arena, "%s/bus/event_source/devices", sysfs_root());
     struct names names = file_list(arena, devices, "");

@@ -28,7 +28,7 @@ const char *procfs_root(void)
 const char *sysfs_read(struct arena *arena, const char *format, ...)
 {
     char path[PATH_MAX];
-    char content[4096];
+    char content[8192];
     va_list args;
 
     va_start(args, format);
@@ -40,6 +40,9 @@ const char *sysfs_read(struct arena *arena, const char *format, ...)
         return NULL;
     ssize_t length = read(descriptor, content, sizeof content);
     close(descriptor);
+    for (ssize_t i = 0; i < length; i++)
+        if (!content[i])
+            content[i] = '\n';
     while (length > 0 && isspace((unsigned char)content[length - 1]))
         length--;
     return length < 0 ? NULL : arena_copy_n(arena, content, (size_t)length);

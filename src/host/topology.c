@@ -1,5 +1,6 @@
 #include "host/topology.h"
 
+#include "base/names.h"
 #include "host/sysfs.h"
 
 #include <stdlib.h>
@@ -42,6 +43,25 @@ size_t topology_socket_of(const struct topology *topology, unsigned cpu)
 bool topology_is_isolated(const struct topology *topology, unsigned cpu)
 {
     return cpulist_has(&topology->isolated, cpu) || cpulist_has(&topology->tickless, cpu);
+}
+
+struct cpulist topology_first_of_each(const struct topology *topology, struct arena *arena,
+                                      const struct cpulist *cpus, bool by_die)
+{
+    struct cpulist firsts = {0};
+    struct names domains = {0};
+
+    for (size_t i = 0; i < cpus->count; i++) {
+        size_t socket = topology_socket_of(topology, cpus->cpus[i]);
+        const char *die = by_die ? read_cpu_file(arena, cpus->cpus[i], "die_id") : NULL;
+        const char *domain = arena_format(arena, "%zu %s", socket, die ? die : "");
+
+        if (socket != NOT_FOUND && names_find(&domains, domain) == NOT_FOUND) {
+            names_add(&domains, arena, domain);
+            *ARENA_PUSH(arena, firsts.cpus, firsts.count) = cpus->cpus[i];
+        }
+    }
+    return firsts;
 }
 
 static size_t find_package(const struct topology *topology, int64_t package_id)

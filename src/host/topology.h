@@ -26,5 +26,9 @@ bool topology_read(struct topology *topology, struct arena *arena, struct error 
 /* The socket's number, or NOT_FOUND for a CPU that is not online. */
 size_t topology_socket_of(const struct topology *topology, unsigned cpu);
 
+/* The first online CPU of the list in each socket or, with `by_die`, in each die. */
+struct cpulist topology_first_of_each(const struct topology *topology, struct arena *arena,
+                                      const struct cpulist *cpus, bool by_die);
+
 /* Whether the CPU was set aside (isolcpus, nohz_full) and should not be interrupted. */
 bool topology_is_isolated(const struct topology *topology, unsigned cpu);

@@ -1,5 +1,7 @@
 #include "metric/catalog.h"
 
+#include "metric/perf_json.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -21,9 +23,28 @@ void index_list_add(struct index_list *list, struct arena *arena, size_t index)
 size_t catalog_find(const struct catalog *catalog, const char *name)
 {
     for (size_t m = 0; m < catalog->metric_count; m++)
-        if (!strcasecmp(catalog->metrics[m].def->info.name, name))
+        if (!strcasecmp(catalog->metrics[m].name, name))
             return m;
     return NOT_FOUND;
+}
+
+size_t catalog_find_for(const struct catalog *catalog, const struct catalog_metric *referrer,
+                        const char *name)
+{
+    size_t found = NOT_FOUND;
+
+    for (size_t m = 0; m < catalog->metric_count; m++) {
+        const struct catalog_metric *metric = &catalog->metrics[m];
+
+        if (metric->platform->from_perf != referrer->platform->from_perf ||
+            strcasecmp(metric->def->info.name, name) != 0)
+            continue;
+        if (!metric->def->pmu || !referrer->def->pmu ||
+            !strcmp(metric->def->pmu, referrer->def->pmu))
+            return m;
+        found = m;
+    }
+    return found;
 }
 
 static const struct alias *find_alias(const struct platform *platform, const char *name)
@@ -53,7 +74,7 @@ static void add_metric(struct catalog *catalog, const struct metric_def *def,
                        const struct platform *platform)
 {
     *ARENA_PUSH(&catalog->arena, catalog->metrics, catalog->metric_count) =
-        (struct catalog_metric){.def = def, .platform = platform};
+        (struct catalog_metric){.name = def->info.name, .def = def, .platform = platform};
 }
 
 /* A standard metric takes the first description's recipes, or else its own. */
@@ -73,8 +94,35 @@ static void gather_metrics(struct catalog *catalog)
                 add_metric(catalog, &platform->metrics[m], platform);
             else if (catalog->metrics[index].platform == descriptions->standard)
                 catalog->metrics[index] =
-                    (struct catalog_metric){.def = &platform->metrics[m], .platform = platform};
+                    (struct catalog_metric){.name = catalog->metrics[index].name,
+                                            .def = &platform->metrics[m],
+                                            .platform = platform};
         }
+    }
+}
+
+/* A standard name keeps its meaning, so perf's metric of that name becomes "perf.NAME". Any other
+ * name goes to perf's, and ours becomes "builtin.NAME". Versions for each type of core take the
+ * PMU's name after theirs. */
+static void add_perf_metrics(struct catalog *catalog)
+{
+    const struct platform *perf = catalog->perf;
+    struct arena *arena = &catalog->arena;
+
+    for (size_t m = 0; m < perf->metric_count; m++) {
+        const struct metric_def *def = &perf->metrics[m];
+        const char *name = def->info.name;
+
+        for (size_t k = 0; def->pmu && k < perf->metric_count && name == def->info.name; k++)
+            if (k != m && !strcasecmp(perf->metrics[k].info.name, name))
+                name = arena_format(arena, "%s.%s", name, def->pmu);
+        size_t taken = catalog_find(catalog, name);
+        if (taken < catalog->descriptions.standard->metric_count)
+            name = arena_format(arena, "perf.%s", name);
+        else if (taken != NOT_FOUND)
+            catalog->metrics[taken].name = arena_format(arena, "builtin.%s", name);
+        add_metric(catalog, def, perf);
+        catalog->metrics[catalog->metric_count - 1].name = name;
     }
 }
 
@@ -113,15 +161,37 @@ static void add_peaks(struct catalog *catalog, double given, double nominal)
     catalog->peak_is_given = given > 0;
 }
 
+/* The CPUs that a PMU's cpumask lists beyond one for each socket. */
+static struct cpulist surplus_cpus(struct catalog *catalog, const char *pmu_name)
+{
+    struct host *host = catalog->host;
+    struct cpulist surplus = {0};
+
+    for (size_t p = 0; pmu_name && p < host->pmu_count; p++) {
+        if (strcmp(host->pmus[p].name, pmu_name) != 0)
+            continue;
+        struct cpulist all = cpulist_parse(&catalog->arena, pmu_file(&host->pmus[p], "cpumask"));
+        struct cpulist firsts =
+            topology_first_of_each(&host->topology, &catalog->arena, &all, false);
+        for (size_t i = 0; i < all.count; i++)
+            if (!cpulist_has(&firsts, all.cpus[i]))
+                *ARENA_PUSH(&catalog->arena, surplus.cpus, surplus.count) = all.cpus[i];
+    }
+    return surplus;
+}
+
 static void apply_traits(struct catalog *catalog, const struct pmu_def *def)
 {
-    for (size_t p = 0; p < catalog->host->pmu_count; p++) {
-        struct pmu *pmu = &catalog->host->pmus[p];
-        struct pmu_traits traits = def->traits;
-        bool says_something =
-            traits.counters || traits.alone || traits.sparse || traits.cpus || def->sockets.count;
+    struct pmu_traits traits = def->traits;
 
-        if (!says_something || !selector_fits_pmu(&def->selector, pmu))
+    traits.duplicates = surplus_cpus(catalog, def->one_per_socket);
+    bool says_something = traits.counters || traits.alone || traits.sparse || traits.cpus ||
+                          traits.leader || traits.duplicates.count || def->sockets.count;
+    for (size_t p = 0; says_something && p < catalog->host->pmu_count; p++) {
+        struct pmu *pmu = &catalog->host->pmus[p];
+
+        traits.placed = false;
+        if (!selector_fits_pmu(&def->selector, pmu))
             continue;
         for (size_t s = 0; s < def->sockets.count && !traits.placed; s++) {
             traits.placed = pmu_name_matches(def->sockets.items[s], pmu->name);
@@ -173,11 +243,18 @@ struct catalog *catalog_new(struct host *host, const struct catalog_setup *setup
     catalog->host = host;
     catalog->machine.source = setup->source;
     catalog->traits = arena_alloc(&catalog->arena, host->pmu_count, sizeof *catalog->traits);
-    catalog->events = (struct event_table){
-        .arena = &catalog->arena, .host = host, .is_reserved = names_a_metric, .context = catalog};
+    catalog->events = (struct event_table){.arena = &catalog->arena,
+                                           .host = host,
+                                           .traits = catalog->traits,
+                                           .is_reserved = names_a_metric,
+                                           .context = catalog};
     if (descriptions_find(&catalog->descriptions, host, setup->platform_folder, setup->platform,
-                          error)) {
+                          error) &&
+        (!setup->perf_metrics ||
+         (catalog->perf = perf_json_load(setup->perf_metrics, host, error)))) {
         gather_metrics(catalog);
+        if (catalog->perf)
+            add_perf_metrics(catalog);
         add_peaks(catalog, setup->peak, describe_machine(catalog));
         if (check_users_metrics(catalog, error))
             return catalog;
@@ -190,6 +267,7 @@ void catalog_free(struct catalog *catalog)
 {
     if (!catalog)
         return;
+    platform_free(catalog->perf);
     descriptions_done(&catalog->descriptions);
     arena_done(&catalog->arena);
     free(catalog);

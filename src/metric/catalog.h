@@ -7,6 +7,7 @@
 struct catalog_setup {
     const char *platform_folder; /* the user's; may be NULL */
     const char *platform;        /* a name or a path, instead of what is detected; may be NULL */
+    const char *perf_metrics;    /* a path to perf's JSON; may be NULL */
     double peak;                 /* of one socket, in bytes per second; 0 if not given */
     enum source source;
 };
@@ -25,6 +26,7 @@ enum metric_state {
 };
 
 struct catalog_metric {
+    const char *name; /* the definition's, unless another metric has that too */
     const struct metric_def *def;
     const struct platform *platform; /* in whose terms its formulas are written */
     enum metric_state state;
@@ -34,12 +36,14 @@ struct catalog_metric {
     const struct recipe *recipe;
     struct metric_info info;
     struct index_list events, references;
+    bool counts; /* some event is behind it */
 };
 
 struct catalog {
     struct arena arena;
     struct host *host;
     struct descriptions descriptions;
+    struct platform *perf; /* perf's events and metrics, or NULL */
     struct machine machine;
     bool peak_is_given;
     struct pmu_traits *traits;
@@ -56,6 +60,9 @@ void catalog_free(struct catalog *catalog);
 
 /* In any letter case; or NOT_FOUND. */
 size_t catalog_find(const struct catalog *catalog, const char *name);
+/* The metric that a name means in another's formulas: perf's refer to perf's, and ours to ours. */
+size_t catalog_find_for(const struct catalog *catalog, const struct catalog_metric *referrer,
+                        const char *name);
 const struct alias *catalog_alias(const struct catalog *catalog, const char *name);
 
 /* Picks the first of a metric's recipes that this machine can follow. */

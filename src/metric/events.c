@@ -1,7 +1,9 @@
 #include "metric/events.h"
 
 #include "host/sysfs.h"
+#include "metric/perf_json.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,10 +15,13 @@ struct spelling {
 struct search {
     struct event_table *table;
     const struct platform *platform;
+    const char *preferred_pmu;
     struct arena scratch;
     struct event_site *sites;
     size_t site_count;
     const char *spelt;
+    const char *leader; /* the spelling of an event that must lead this one */
+    bool per_package;
     bool has_cause;
     struct error *error;
 };
@@ -47,6 +52,39 @@ static void note_cause(struct search *search, const struct error *cause)
     search->has_cause = true;
 }
 
+static bool perf_event_fits(const struct perf_event_def *def, struct pmu *pmu)
+{
+    const char *pattern = def->pmu;
+
+    return selector_fits_pmu(
+        &(struct selector){.pmus = {&pattern, 1}, .identifier = def->identifier}, pmu);
+}
+
+/* The first term may name an event: one of perf's is written out, and an alias in sysfs may have
+ * files beside it. Returns the terms to encode, or NULL. */
+static const char *expand_first_term(struct search *search, size_t index, const char *terms)
+{
+    struct pmu *pmu = &search->table->host->pmus[index];
+    const struct pmu_traits *traits = &search->table->traits[index];
+    const char *rest = terms + strcspn(terms, ",");
+    const char *first = arena_copy_n(&search->scratch, terms, (size_t)(rest - terms));
+    struct perf_event_range defs = perf_events_named(search->platform, first);
+
+    for (size_t i = 0; i < defs.count; i++) {
+        if (perf_event_fits(&defs.first[i], pmu)) {
+            search->per_package |= defs.first[i].per_package;
+            return arena_format(&search->scratch, "%s%s", defs.first[i].terms, rest);
+        }
+    }
+    if (strchr(first, '=') || !pmu_alias(pmu, first, ""))
+        return terms;
+    search->per_package |= pmu_alias(pmu, first, ".per-pkg") != NULL;
+    if (traits->leader && !fnmatch(traits->followers, first, 0) &&
+        strcmp(first, traits->leader) != 0 && pmu_alias(pmu, traits->leader, ""))
+        search->leader = arena_format(&search->scratch, "%s@%s@", pmu->name, traits->leader);
+    return pmu_alias(pmu, first, ".snapshot") ? NULL : terms;
+}
+
 static void add_site(struct search *search, size_t index, const char *terms, const char *modifiers)
 {
     struct pmu *pmu = &search->table->host->pmus[index];
@@ -56,7 +94,10 @@ static void add_site(struct search *search, size_t index, const char *terms, con
     for (size_t i = 0; i < search->site_count; i++)
         if (search->sites[i].pmu == index)
             return;
-    if (!encode_terms(pmu, terms, &site.encoding, &cause) ||
+    const char *expanded = expand_first_term(search, index, terms);
+    if (!expanded)
+        error_set(&cause, "%s of %s is a level, not a count", terms, pmu->name);
+    if (!expanded || !encode_terms(pmu, expanded, &site.encoding, &cause) ||
         !encode_modifiers(modifiers, &site.encoding, &cause)) {
         note_cause(search, &cause);
         return;
@@ -107,16 +148,38 @@ static bool search_named_pmus(struct search *search, const struct spelling *spel
     return found;
 }
 
+/* Without a PMU of the preferred kind among them, all of perf's versions of an event count. */
+static bool has_perf_event(const struct search *search, struct perf_event_range defs,
+                           struct pmu *pmu)
+{
+    for (size_t i = 0; search->preferred_pmu && i < defs.count; i++)
+        if (!strcmp(defs.first[i].pmu, search->preferred_pmu))
+            return perf_event_fits(&defs.first[i], pmu);
+    for (size_t i = 0; i < defs.count; i++)
+        if (perf_event_fits(&defs.first[i], pmu))
+            return true;
+    return false;
+}
+
 static void search_alias(struct search *search, const char *alias, const char *terms,
                          const char *modifiers, bool cores_only)
 {
     struct host *host = search->table->host;
+    struct perf_event_range defs = perf_events_named(search->platform, alias);
+    const char *all_terms =
+        arena_format(&search->scratch, "%s%s%s", alias, *terms ? "," : "", terms);
 
     for (size_t p = 0; p < host->pmu_count; p++)
-        if ((!cores_only || pmu_is_core(&host->pmus[p])) && pmu_alias(&host->pmus[p], alias, ""))
-            add_site(search, p,
-                     arena_format(&search->scratch, "%s%s%s", alias, *terms ? "," : "", terms),
-                     modifiers);
+        if (defs.count ? has_perf_event(search, defs, &host->pmus[p])
+                       : (!cores_only || pmu_is_core(&host->pmus[p])) &&
+                             pmu_alias(&host->pmus[p], alias, ""))
+            add_site(search, p, all_terms, modifiers);
+    if (defs.count && !search->site_count) {
+        struct error cause;
+
+        error_set(&cause, "%s needs the %s PMU, which is not here", alias, defs.first->pmu);
+        note_cause(search, &cause);
+    }
     if (search->site_count > 1 && !*terms)
         search->spelt =
             arena_format(&search->scratch, "%s%s%s", alias, *modifiers ? ":" : "", modifiers);
@@ -152,11 +215,13 @@ static void search_spelling(struct search *search, const char *text)
 {
     struct spelling spelling = split_spelling(&search->scratch, text);
 
-    if (spelling.pmu && search_named_pmus(search, &spelling))
+    if (spelling.pmu && !perf_events_named(search->platform, spelling.pmu).count &&
+        search_named_pmus(search, &spelling))
         return;
     if (spelling.pmu) /* in "event@term=1@" the first part is no PMU */
         search_alias(search, spelling.pmu, spelling.terms, spelling.modifiers, false);
-    else if (!search_generic(search, spelling.terms, spelling.modifiers))
+    else if (perf_events_named(search->platform, spelling.terms).count ||
+             !search_generic(search, spelling.terms, spelling.modifiers))
         search_alias(search, spelling.terms, "", spelling.modifiers, false);
 }
 
@@ -250,21 +315,30 @@ static bool find_lanes(struct search *search, const char *name, const struct nam
             return lane > 0;
         if (!search->site_count)
             return false;
+        struct event_sum leader = {0};
+        if (search->leader &&
+            !events_find(search->table, NULL, NULL, search->leader, &leader, search->error))
+            return false;
         size_t event = intern(search->table,
                               is_sum ? arena_format(&search->scratch, "%s.%u", name, lane) : name,
                               (struct wanted_event){.spelling = search->spelt,
                                                     .sites = search->sites,
                                                     .site_count = search->site_count,
-                                                    .lane = lane});
+                                                    .lane = lane,
+                                                    .leader = leader.count ? leader.events[0] : 0,
+                                                    .is_led = leader.count,
+                                                    .per_package = search->per_package});
         *ARENA_PUSH(search->table->arena, sum->events, sum->count) = event;
     }
 }
 
-bool events_find(struct event_table *table, const struct platform *platform, const char *name,
-                 struct event_sum *sum, struct error *error)
+bool events_find(struct event_table *table, const struct platform *platform,
+                 const char *preferred_pmu, const char *name, struct event_sum *sum,
+                 struct error *error)
 {
     const struct event_def *def = platform ? platform_event(platform, name) : NULL;
-    struct search search = {.table = table, .platform = platform, .error = error};
+    struct search search = {
+        .table = table, .platform = platform, .preferred_pmu = preferred_pmu, .error = error};
 
     *sum = (struct event_sum){0};
     if (def && def->is_file)

@@ -11,6 +11,7 @@ struct known_event {
 struct event_table {
     struct arena *arena;
     struct host *host;
+    const struct pmu_traits *traits; /* parallel to the host's PMUs */
     struct known_event *events;
     size_t count;
     /* Whether a name is needed for something else, such as a metric. */
@@ -25,6 +26,8 @@ struct event_sum {
 };
 
 /* `name` is one of the platform's events or files, or is written as in a formula: "pmu@terms@",
- * or an alias that any PMU has; either with modifiers. */
-bool events_find(struct event_table *table, const struct platform *platform, const char *name,
-                 struct event_sum *sum, struct error *error);
+ * or an alias that any PMU has; either with modifiers. Of perf's events that several kinds of PMU
+ * have, `preferred_pmu`, if given, picks one. */
+bool events_find(struct event_table *table, const struct platform *platform,
+                 const char *preferred_pmu, const char *name, struct event_sum *sum,
+                 struct error *error);

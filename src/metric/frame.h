@@ -61,3 +61,8 @@ static inline struct value frame_value(const struct frame *frame, size_t scope, 
     value.number *= frame->plan->metrics[metric].info.scale;
     return value;
 }
+
+static inline bool frame_over_threshold(const struct frame *frame, size_t scope, size_t metric)
+{
+    return fabs(frame_value(frame, scope, frame->plan->metrics[metric].threshold).number) > 0;
+}

@@ -130,7 +130,25 @@ static bool adopt_forced(struct descriptions *descriptions, struct library *libr
     return platform && adopt(descriptions, library, platform, error);
 }
 
-static bool adopt_detected(struct descriptions *descriptions, const struct library *library,
+/* Parsing every built-in file whole would double the time to start. Only the paragraph that
+ * begins with its `match` is needed to rule one out. */
+static bool builtin_may_fit(struct arena *arena, const struct entry *entry, struct host *host)
+{
+    const char *match = strstr(entry->text, "\nmatch = ");
+    const char *end = match ? strstr(match, "\n\n") : NULL;
+    struct entry head = *entry;
+    struct error ignored;
+
+    if (!end)
+        return match;
+    head.text = arena_copy_n(arena, match, (size_t)(end - match));
+    struct platform *platform = open_entry(&head, &ignored);
+    bool may_fit = !platform || platform_fits(platform, host);
+    platform_free(platform);
+    return may_fit;
+}
+
+static bool adopt_detected(struct descriptions *descriptions, struct library *library,
                            struct host *host, struct error *error)
 {
     const char *forced = descriptions->count ? descriptions->items[0]->name : NULL;
@@ -138,8 +156,9 @@ static bool adopt_detected(struct descriptions *descriptions, const struct libra
     for (size_t i = 0; i < library->count; i++) {
         const struct entry *entry = &library->entries[i];
 
-        if (find_entry(library, entry->name, false) != entry || !strcmp(entry->name, STANDARD) ||
-            (forced && !strcasecmp(entry->name, forced)))
+        if (find_entry(library, entry->name, false) != entry ||
+            (forced && !strcasecmp(entry->name, forced)) ||
+            (entry->text && !builtin_may_fit(&library->arena, entry, host)))
             continue;
         struct platform *platform = open_entry(entry, error);
         if (!platform)

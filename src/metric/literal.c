@@ -18,12 +18,14 @@ enum literal {
     TARGET_CPU,
     HAS_PMEM,
     SLOTS,
-    TSC_FREQ
+    TSC_FREQ,
+    NMI_WATCHDOG
 };
 
 static const char *const names[] = {
-    "#num_packages", "#num_dies",   "#num_cores", "#num_cpus_online", "#num_cpus",        "#smt_on",
-    "#core_wide",    "#target_cpu", "#has_pmem",  "#slots",           "#system_tsc_freq", NULL};
+    "#num_packages",    "#num_dies",     "#num_cores",  "#num_cpus_online", "#num_cpus",
+    "#smt_on",          "#core_wide",    "#target_cpu", "#has_pmem",        "#slots",
+    "#system_tsc_freq", "#nmi_watchdog", NULL};
 
 static struct socket_info whole_machine(const struct topology *topology)
 {
@@ -59,6 +61,23 @@ static double slots(struct host *host)
     return NAN;
 }
 
+/* On x86 the kernel derives its BogoMIPS from the TSC, as twice its megahertz. */
+static double tsc_frequency(struct host *host)
+{
+    const char *bogomips =
+        cpuinfo_value(sysfs_read(&host->arena, "%s/cpuinfo", procfs_root()), "bogomips");
+    double hertz = bogomips ? strtod(bogomips, NULL) / 2 * 1e6 : 0;
+
+    return hertz > 0 ? hertz : NAN;
+}
+
+static bool nmi_watchdog(struct host *host)
+{
+    const char *setting = sysfs_read(&host->arena, "%s/sys/kernel/nmi_watchdog", procfs_root());
+
+    return setting && *setting != '0';
+}
+
 static double compute(struct host *host, enum literal literal)
 {
     struct socket_info machine = whole_machine(&host->topology);
@@ -85,7 +104,9 @@ static double compute(struct host *host, enum literal literal)
     case SLOTS:
         return slots(host);
     case TSC_FREQ:
-        break;
+        return tsc_frequency(host);
+    case NMI_WATCHDOG:
+        return nmi_watchdog(host);
     }
     return NAN;
 }

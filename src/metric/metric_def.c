@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define RECIPE_SETTINGS "formula", "when", "weight", "quality", "note", "origin"
+#define RECIPE_SETTINGS "formula", "when", "weight", "quality", "note", "origin", "beside"
 
 /* Settings that a recipe leaves out are taken from `shared`. */
 static struct recipe read_recipe(struct platform *platform, struct settings *file,
@@ -17,6 +17,8 @@ static struct recipe read_recipe(struct platform *platform, struct settings *fil
 
     shared.formula = formula_read(
         platform, file, config_setting_is_group(at) ? settings_member(at, "formula") : at);
+    if (settings_member(at, "beside"))
+        shared.beside = formula_read(platform, file, settings_member(at, "beside"));
     if (when)
         shared.when = formula_read(platform, file, when);
     if (weight)
@@ -92,13 +94,26 @@ static void read_groups(struct platform *platform, struct settings *file,
                 names_add(&info->groups, &platform->arena, lists[l].items[i]);
 }
 
+static void read_aliases(struct platform *platform, struct settings *file,
+                         const config_setting_t *at)
+{
+    struct names names = settings_strings(file, settings_member(at, "alias"));
+
+    for (size_t i = 0; i < names.count; i++) {
+        struct alias alias = {.name = names.items[i]};
+
+        names_add(&alias.metrics, &platform->arena, config_setting_name(at));
+        *ARENA_PUSH(&platform->arena, platform->aliases, platform->alias_count) = alias;
+    }
+}
+
 static struct metric_def read_metric(struct platform *platform, const struct platform *standards,
                                      struct settings *file, const config_setting_t *at,
                                      const char *optional)
 {
-    static const char *const known[] = {RECIPE_SETTINGS, "alternatives", "title",   "description",
-                                        "unit",          "kind",         "groups",  "default",
-                                        "hidden",        "exact",        "bounded", NULL};
+    static const char *const known[] = {
+        RECIPE_SETTINGS, "alternatives", "title", "description", "unit",  "kind", "groups",
+        "default",       "hidden",       "exact", "bounded",     "alias", NULL};
     const char *name = config_setting_name(at);
     const struct metric_def *standard = standards ? platform_metric(standards, name) : NULL;
     struct metric_def metric = {
@@ -122,6 +137,7 @@ static struct metric_def read_metric(struct platform *platform, const struct pla
     read_meaning(file, at, standard, &metric);
     read_groups(platform, file, at, optional, info);
     read_recipes(platform, file, at, &metric);
+    read_aliases(platform, file, at);
     if (standards && !metric.recipe_count)
         settings_fail(file, at, "'%s' has no 'formula'", name);
     return metric;

@@ -100,8 +100,8 @@ static size_t make_operand(struct operand_binder *binder, size_t index)
         const struct unit_tally *tally = &binder->units[unit];
 
         if (plan->grouping.units[unit].per_cpu && tally->events < binder->cores_need)
-            operand.skips_cores = true;
-        else if (!tally->has_whole_group || binder->group_events[group] == tally->events)
+            continue;
+        if (!tally->has_whole_group || binder->group_events[group] == tally->events)
             binder->chosen[operand.tap_count++] = event->taps[t];
     }
 

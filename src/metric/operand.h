@@ -2,7 +2,8 @@
  *
  * On each unit, those that hold all of the formula's events there: the two sides of a ratio then
  * cover the same moments, while an event that stands alone draws on every group that repeats it.
- * Where no group holds them all, any group with the event will do.
+ * Where no group holds them all, any group with the event will do. A type of core that lacks one of
+ * the events supplies none.
  */
 #pragma once
 

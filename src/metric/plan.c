@@ -172,6 +172,8 @@ static bool compile_metric(struct compiler *compiler, size_t index)
         return FAIL(compiler->error, "%s refers to itself, or through more than %d others",
                     info->name, REFERENCE_DEPTH_LIMIT);
     compiler->states[index] = COMPILING;
+    metric->threshold =
+        info->threshold ? plan_find_metric(compiler->plan, info->threshold) : NOT_FOUND;
     metric->tree = compile_formula(compiler, info->name, info->formula, &references);
     if (!metric->tree)
         return false;

@@ -32,6 +32,7 @@ struct metric_info {
     const char *note;   /* what is special about it on this machine, or NULL */
     const char *origin; /* of a peak: "nominal", "clock", "user"...; or NULL */
     const char *formula, *weight;
+    const char *threshold; /* a metric that is not 0 while this one deserves a look; or NULL */
     struct names groups;
     enum metric_kind kind;
     unsigned quality;
@@ -55,7 +56,6 @@ struct operand {
     size_t event;
     struct tap *taps; /* in the order of the groups */
     size_t tap_count;
-    bool skips_cores; /* some type of core lacks another event of the formula */
 };
 
 /* What a compiled leaf stands for. The first two use its `slot`. */
@@ -72,7 +72,8 @@ enum leaf_role {
 struct plan_metric {
     struct metric_info info;
     struct expr *tree, *weight_tree;
-    bool *on_unit; /* whether each unit alone can give it */
+    size_t threshold; /* or NOT_FOUND */
+    bool *on_unit;    /* whether each unit alone can give it */
 };
 
 struct plan {

@@ -90,16 +90,24 @@ static struct selector read_selector(const struct platform *platform, struct set
     return selector;
 }
 
-static void read_head(struct platform *platform, struct settings *file)
+static struct selector read_conditions(const struct platform *platform, struct settings *file,
+                                       const config_setting_t *group)
 {
     static const char *const known[] = {"pmu", "cpu", "identifier", "file", "holds", NULL};
+
+    settings_group(file, group, known);
+    return read_selector(platform, file, group);
+}
+
+static void read_head(struct platform *platform, struct settings *file)
+{
     const config_setting_t *matches = top(file, "match");
 
     platform->title = settings_string(file, top(file, "title"), platform->name);
     platform->generic = settings_flag(file, top(file, "generic"), false);
     for (unsigned i = 0; i < settings_item_count(matches); i++) {
-        settings_group(file, settings_item(matches, i), known);
-        struct selector selector = read_selector(platform, file, settings_item(matches, i));
+        struct selector selector = read_conditions(platform, file, settings_item(matches, i));
+
         *ARENA_PUSH(&platform->arena, platform->matches, platform->match_count) = selector;
     }
 }
@@ -110,7 +118,7 @@ bool platform_add_file(struct platform *platform, const char *path, const char *
     static const char *const known[] = {"title",    "sources",    "extends", "generic", "match",
                                         "modules",  "latency_at", "llc",     "peak",    "ceiling",
                                         "pmus",     "events",     "files",   "define",  "metrics",
-                                        "optional", "aliases",    "refused", NULL};
+                                        "optional", "aliases",    "refused", "facts",   NULL};
     struct settings *file = arena_alloc(&platform->arena, 1, sizeof *file);
 
     *ARENA_PUSH(&platform->arena, platform->files, platform->file_count) = file;
@@ -148,7 +156,8 @@ struct formula formula_read(struct platform *platform, struct settings *file,
 static void read_pmu(struct platform *platform, struct settings *file, const config_setting_t *at)
 {
     static const char *const known[] = {"pmu",    "identifier", "file", "holds",   "counters",
-                                        "groups", "sparse",     "cpus", "sockets", NULL};
+                                        "groups", "sparse",     "cpus", "sockets", "one_per_socket",
+                                        "leader", "followers",  NULL};
     struct pmu_def pmu = {.handle = config_setting_name(at)};
 
     if (config_setting_is_group(at)) {
@@ -164,7 +173,10 @@ static void read_pmu(struct platform *platform, struct settings *file, const con
         .alone = !settings_flag(file, settings_member(at, "groups"), true),
         .sparse = settings_flag(file, settings_member(at, "sparse"), false),
         .cpus = settings_string(file, settings_member(at, "cpus"), NULL),
+        .leader = settings_string(file, settings_member(at, "leader"), NULL),
+        .followers = settings_string(file, settings_member(at, "followers"), "*"),
     };
+    pmu.one_per_socket = settings_string(file, settings_member(at, "one_per_socket"), NULL);
     pmu.sockets = settings_strings(file, settings_member(at, "sockets"));
     if (!FIND_NAMED(platform->pmus, platform->pmu_count, pmu.handle))
         *ARENA_PUSH(&platform->arena, platform->pmus, platform->pmu_count) = pmu;
@@ -191,13 +203,23 @@ static void read_file(struct platform *platform, struct settings *file, const co
     add_event(platform, file, at, true);
 }
 
+static void add_define(struct platform *platform, struct define define)
+{
+    if (!platform_define(platform, define.name))
+        *ARENA_PUSH(&platform->arena, platform->defines, platform->define_count) = define;
+}
+
 static void read_define(struct platform *platform, struct settings *file,
                         const config_setting_t *at)
 {
-    struct define define = {config_setting_name(at), formula_read(platform, file, at)};
+    add_define(platform,
+               (struct define){config_setting_name(at), formula_read(platform, file, at)});
+}
 
-    if (!platform_define(platform, define.name))
-        *ARENA_PUSH(&platform->arena, platform->defines, platform->define_count) = define;
+static void read_fact(struct platform *platform, struct settings *file, const config_setting_t *at)
+{
+    add_define(platform, (struct define){.name = config_setting_name(at),
+                                         .selector = read_conditions(platform, file, at)});
 }
 
 static void read_alias(struct platform *platform, struct settings *file, const config_setting_t *at)
@@ -254,6 +276,7 @@ static void read_body(struct platform *platform, const struct platform *standard
     read_each(platform, file, "pmus", read_pmu);
     read_each(platform, file, "events", read_event);
     read_each(platform, file, "files", read_file);
+    read_each(platform, file, "facts", read_fact);
     read_each(platform, file, "define", read_define);
     read_each(platform, file, "aliases", read_alias);
     read_each(platform, file, "refused", read_refusal);
@@ -294,7 +317,7 @@ bool selector_fits_pmu(const struct selector *selector, struct pmu *pmu)
            (!selector->file || text_fits(pmu_file(pmu, selector->file), selector->holds));
 }
 
-static bool selector_fits_host(const struct selector *selector, struct host *host)
+bool selector_fits_host(const struct selector *selector, struct host *host)
 {
     bool cpu_fits = !selector->cpus.count;
 

@@ -7,15 +7,17 @@
 
 /* A parsed formula, and where it stands for the sake of messages. */
 struct formula {
-    const char *text; /* NULL: there is none */
-    struct expr *tree;
+    const char *text;  /* NULL: there is none */
+    struct expr *tree; /* NULL for perf's, which are parsed when needed */
     const struct settings *file;
     const config_setting_t *setting;
+    const char *place; /* instead of those two, for perf's */
 };
 
 /* One way to compute a metric. */
 struct recipe {
     struct formula formula, when, weight;
+    struct formula beside; /* names events to count along with it */
     unsigned quality;
     const char *note, *origin;
 };
@@ -26,6 +28,11 @@ struct metric_def {
     size_t recipe_count;
     bool is_default, hidden;
     bool exact; /* its events are anchors */
+
+    /* Only perf's have these. */
+    const char *pmu;   /* tells the versions for each type of core apart */
+    const char *fault; /* why it cannot be used */
+    bool ungrouped;
 };
 
 /* Conditions that must all hold. Those left empty do. */
@@ -40,6 +47,7 @@ struct pmu_def {
     struct selector selector;
     struct pmu_traits traits;
     struct names sockets; /* a pattern of PMU names for each socket */
+    const char *one_per_socket;
 };
 
 struct event_def {
@@ -48,9 +56,19 @@ struct event_def {
     bool is_file;
 };
 
+/* One of perf's events on one kind of PMU. */
+struct perf_event_def {
+    const char *name, *terms;
+    const char *pmu;        /* a pattern, or "core" */
+    const char *identifier; /* may be NULL */
+    bool per_package;
+};
+
+/* A piece of a formula; or, without one, a fact: 1 if the selector fits the machine, else 0. */
 struct define {
     const char *name;
     struct formula formula;
+    struct selector selector;
 };
 
 /* Another name for some metrics; or, with a `refusal`, a name that must not be measured. */
@@ -65,7 +83,7 @@ struct platform {
     struct settings **files; /* its own, then each that it extends */
     size_t file_count;
     const char *name, *title;
-    bool from_user;
+    bool from_user, from_perf;
     bool generic; /* describes cores, and combines with any other description */
     struct selector *matches;
     size_t match_count;
@@ -84,6 +102,8 @@ struct platform {
     size_t metric_count;
     struct alias *aliases;
     size_t alias_count;
+    struct perf_event_def *perf_events; /* by name, in any letter case */
+    size_t perf_event_count;
 };
 
 struct platform *platform_new(const char *name);
@@ -104,6 +124,7 @@ const struct event_def *platform_event(const struct platform *platform, const ch
 const struct define *platform_define(const struct platform *platform, const char *name);
 
 bool platform_fits(const struct platform *platform, struct host *host);
+bool selector_fits_host(const struct selector *selector, struct host *host);
 bool selector_fits_pmu(const struct selector *selector, struct pmu *pmu);
 
 /* For platform.c and metric_def.c. */

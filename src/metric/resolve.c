@@ -2,6 +2,7 @@
  * branches that cannot be taken dropped, and every other name tied to an event or a metric. */
 #include "metric/catalog.h"
 #include "metric/literal.h"
+#include "metric/perf_json.h"
 
 #include <string.h>
 #include <strings.h>
@@ -10,6 +11,7 @@ enum { DEPTH_LIMIT = 60, NODE_LIMIT = 20000 };
 
 struct resolver {
     struct catalog *catalog;
+    const struct catalog_metric *metric;
     const struct platform *platform;
     struct arena scratch;
     const struct formula *formula; /* being read; changes within a define */
@@ -28,14 +30,22 @@ static struct expr *absent(struct resolver *resolver)
     return NULL;
 }
 
-static struct expr *broken(struct resolver *resolver, const struct expr *at)
+static struct expr *broken_at(struct resolver *resolver, size_t offset)
 {
     const struct formula *formula = resolver->formula;
 
     if (formula->file)
-        settings_locate(formula->file, formula->setting, at->offset, &resolver->error);
+        settings_locate(formula->file, formula->setting, offset, &resolver->error);
+    else if (formula->place)
+        error_set(&resolver->error, "%s, column %zu: %s", formula->place, offset + 1,
+                  resolver->error.text);
     resolver->verdict = METRIC_BROKEN;
     return NULL;
+}
+
+static struct expr *broken(struct resolver *resolver, const struct expr *at)
+{
+    return broken_at(resolver, at->offset);
 }
 
 static struct expr *number(struct resolver *resolver, double value)
@@ -57,9 +67,13 @@ static struct expr *leaf(struct resolver *resolver, enum expr_op op, const char 
 static struct expr *resolve_formula(struct resolver *resolver, const struct formula *formula)
 {
     const struct formula *outer = resolver->formula;
+    struct expr *tree = formula->tree;
+    size_t offset = 0;
 
     resolver->formula = formula;
-    struct expr *tree = resolve(resolver, formula->tree);
+    if (!tree)
+        tree = expr_parse(&resolver->scratch, formula->text, &offset, &resolver->error);
+    tree = tree ? resolve(resolver, tree) : broken_at(resolver, offset);
     resolver->formula = outer;
     return tree;
 }
@@ -94,10 +108,14 @@ static const char *nearest_name(const struct resolver *resolver, struct suggesti
     suggestion_offer(suggestion, "duration_time");
     for (size_t i = 0; i < platform->event_count; i++)
         suggestion_offer(suggestion, platform->events[i].name);
+    for (size_t i = 0; i < platform->perf_event_count; i++)
+        if (!strncasecmp(platform->perf_events[i].name, suggestion->typed, 4))
+            suggestion_offer(suggestion, platform->perf_events[i].name);
     for (size_t i = 0; i < platform->define_count; i++)
         suggestion_offer(suggestion, platform->defines[i].name);
     for (size_t i = 0; i < resolver->catalog->metric_count; i++)
-        suggestion_offer(suggestion, resolver->catalog->metrics[i].def->info.name);
+        if (resolver->catalog->metrics[i].platform->from_perf == platform->from_perf)
+            suggestion_offer(suggestion, resolver->catalog->metrics[i].def->info.name);
     return suggestion_hint(suggestion);
 }
 
@@ -111,17 +129,33 @@ static struct expr *unknown_name(struct resolver *resolver, const struct expr *t
     return broken(resolver, tree);
 }
 
-/* An event that was spelt out and is missing is absent. A bare name that is missing is a typo. */
+static bool find_event(struct resolver *resolver, const char *name, struct event_sum *sum)
+{
+    return events_find(&resolver->catalog->events, resolver->platform, resolver->metric->def->pmu,
+                       name, sum, &resolver->error);
+}
+
+/* An event that is defined or spelt out, and missing, is absent. Any other name is a mistake; but
+ * perf's formulas may count on aliases that only some machines have. */
+static struct expr *missing_event(struct resolver *resolver, const struct expr *tree)
+{
+    const char *name = arena_copy_n(&resolver->scratch, tree->name, strcspn(tree->name, ":"));
+
+    if (strchr(name, '@') || platform_event(resolver->platform, name) ||
+        perf_events_named(resolver->platform, name).count)
+        return absent(resolver);
+    unknown_name(resolver, tree, "an event or a metric");
+    return resolver->platform->from_perf ? absent(resolver) : NULL;
+}
+
 static struct expr *resolve_event(struct resolver *resolver, const struct expr *tree)
 {
     struct catalog *catalog = resolver->catalog;
     struct expr *result = NULL;
     struct event_sum sum;
 
-    if (!events_find(&catalog->events, resolver->platform, tree->name, &sum, &resolver->error))
-        return strchr(tree->name, '@') || platform_event(resolver->platform, tree->name)
-                   ? absent(resolver)
-                   : unknown_name(resolver, tree, "an event or a metric");
+    if (!find_event(resolver, tree->name, &sum))
+        return missing_event(resolver, tree);
     for (size_t i = 0; i < (tree->op == EXPR_NAME ? sum.count : 1); i++) {
         struct expr *term = leaf(resolver, tree->op, catalog->events.events[sum.events[i]].name);
 
@@ -136,6 +170,8 @@ static struct expr *resolve_define(struct resolver *resolver, const struct expr 
 {
     struct catalog *catalog = resolver->catalog;
 
+    if (!define->formula.text)
+        return number(resolver, selector_fits_host(&define->selector, catalog->host));
     if (catalog->depth >= DEPTH_LIMIT) {
         error_set(&resolver->error, "'%s' is defined in terms of itself", tree->name);
         return broken(resolver, tree);
@@ -150,7 +186,7 @@ static struct expr *resolve_define(struct resolver *resolver, const struct expr 
 static struct expr *resolve_name(struct resolver *resolver, const struct expr *tree)
 {
     const struct define *define = platform_define(resolver->platform, tree->name);
-    size_t metric = catalog_find(resolver->catalog, tree->name);
+    size_t metric = catalog_find_for(resolver->catalog, resolver->metric, tree->name);
 
     if (!strcasecmp(tree->name, "duration_time"))
         return leaf(resolver, EXPR_NAME, "duration_time");
@@ -182,7 +218,7 @@ static struct expr *resolve_leaf(struct resolver *resolver, const struct expr *t
 {
     struct catalog *catalog = resolver->catalog;
     struct event_sum sum;
-    struct error ignored;
+
     size_t metric;
 
     switch (tree->op) {
@@ -191,12 +227,11 @@ static struct expr *resolve_leaf(struct resolver *resolver, const struct expr *t
     case EXPR_LITERAL:
         return resolve_literal(resolver, tree);
     case EXPR_HAS_EVENT:
-        return number(resolver, events_find(&catalog->events, resolver->platform, tree->name, &sum,
-                                            &ignored));
+        return number(resolver, find_event(resolver, tree->name, &sum));
     case EXPR_CPUID:
         return number(resolver, cpuid_matches(tree->name, catalog->host->cpuid));
     case EXPR_OTHER_SOCKET:
-        metric = catalog_find(catalog, tree->name);
+        metric = catalog_find_for(catalog, resolver->metric, tree->name);
         return metric == NOT_FOUND ? unknown_name(resolver, tree, "a metric")
                                    : resolve_metric(resolver, tree, metric);
     default:
@@ -270,17 +305,22 @@ static const char *resolve_to_text(struct resolver *resolver, const struct formu
 static enum metric_state follow_recipe(struct catalog *catalog, struct catalog_metric *metric,
                                        const struct recipe *recipe)
 {
-    struct resolver resolver = {
-        .catalog = catalog, .platform = metric->platform, .verdict = METRIC_AVAILABLE};
+    struct resolver resolver = {.catalog = catalog,
+                                .metric = metric,
+                                .platform = metric->platform,
+                                .verdict = METRIC_AVAILABLE};
     struct metric_info info = metric->def->info;
 
     if (!recipe->when.text || condition_holds(&resolver, &recipe->when))
         info.formula = resolve_to_text(&resolver, &recipe->formula);
     if (info.formula && recipe->weight.text)
         info.weight = resolve_to_text(&resolver, &recipe->weight);
+    if (resolver.verdict == METRIC_AVAILABLE && recipe->beside.text)
+        resolve_formula(&resolver, &recipe->beside);
     arena_done(&resolver.scratch);
 
     if (resolver.verdict == METRIC_AVAILABLE) {
+        info.name = metric->name;
         info.quality = recipe->quality;
         info.note = recipe->note;
         info.origin = recipe->origin;
@@ -288,6 +328,9 @@ static enum metric_state follow_recipe(struct catalog *catalog, struct catalog_m
         metric->recipe = recipe;
         metric->events = resolver.events;
         metric->references = resolver.references;
+        metric->counts = resolver.events.count;
+        for (size_t i = 0; i < resolver.references.count; i++)
+            metric->counts |= catalog->metrics[resolver.references.items[i]].counts;
     } else if (!metric->reason || resolver.verdict == METRIC_BROKEN) {
         metric->reason = arena_copy(&catalog->arena, resolver.error.text);
     }
@@ -305,6 +348,10 @@ enum metric_state catalog_resolve(struct catalog *catalog, size_t index)
         metric->reason =
             arena_format(&catalog->arena, "'%s' is reached through more than %d others",
                          metric->def->info.name, DEPTH_LIMIT);
+        return metric->state = METRIC_BROKEN;
+    }
+    if (metric->def->fault) {
+        metric->reason = metric->def->fault;
         return metric->state = METRIC_BROKEN;
     }
     metric->state = METRIC_RESOLVING;

@@ -11,16 +11,6 @@ static bool is_in_group(const struct metric_def *def, const char *group)
            (!strcasecmp(group, "all") || names_find(&def->info.groups, group) != NOT_FOUND);
 }
 
-static bool counts_something(const struct catalog *catalog, size_t index)
-{
-    const struct catalog_metric *metric = &catalog->metrics[index];
-
-    for (size_t i = 0; i < metric->references.count; i++)
-        if (counts_something(catalog, metric->references.items[i]))
-            return true;
-    return metric->events.count;
-}
-
 static enum selection_result unknown_name(const struct catalog *catalog, const char *name,
                                           struct error *error)
 {
@@ -29,7 +19,7 @@ static enum selection_result unknown_name(const struct catalog *catalog, const c
     for (size_t m = 0; m < catalog->metric_count; m++) {
         const struct metric_info *info = &catalog->metrics[m].def->info;
 
-        suggestion_offer(&suggestion, info->name);
+        suggestion_offer(&suggestion, catalog->metrics[m].name);
         for (size_t g = 0; g < info->groups.count; g++)
             suggestion_offer(&suggestion, info->groups.items[g]);
     }
@@ -54,9 +44,10 @@ static struct index_list expand(struct catalog *catalog, const char *name,
     }
     for (size_t m = 0; m < catalog->metric_count; m++) {
         const struct metric_def *def = catalog->metrics[m].def;
+        bool is_version = def->pmu && !strcasecmp(def->info.name, name);
 
-        if (alias ? names_find(&alias->metrics, def->info.name) != NOT_FOUND
-                  : is_in_group(def, name))
+        if (is_version || is_in_group(def, name) ||
+            (alias && names_find(&alias->metrics, catalog->metrics[m].name) != NOT_FOUND))
             *ARENA_PUSH(&catalog->arena, members.items, members.count) = m;
     }
     return members;
@@ -81,9 +72,13 @@ enum selection_result selection_add(struct selection *selection, struct catalog 
 
         if (catalog_resolve(catalog, index) != METRIC_AVAILABLE) {
             reason = reason ? reason : catalog->metrics[index].reason;
+            if (catalog->metrics[index].platform->from_perf)
+                index_list_add(&selection->failed, &catalog->arena, index);
             continue;
         }
-        any |= members.count == 1 || counts_something(catalog, index);
+        /* A peak alone is no reason to start. */
+        any |= catalog->metrics[index].counts || members.count == 1 ||
+               !catalog->metrics[index].def->is_default;
         index_list_add(&selection->metrics, &catalog->arena, index);
         if (!catalog->metrics[index].def->is_default)
             index_list_add(&selection->insisted, &catalog->arena, index);
@@ -100,7 +95,7 @@ struct builder {
     struct demand *demand;
     size_t *event_in_plan;      /* by the catalog's index: the plan's plus 1, or 0 */
     struct index_list *reached; /* by the catalog's metric: the plan's events behind it */
-    bool *added;
+    bool *added, *visited;
 };
 
 static size_t add_event(struct builder *builder, size_t index)
@@ -109,8 +104,11 @@ static size_t add_event(struct builder *builder, size_t index)
     struct plan *plan = builder->plan;
 
     if (!builder->event_in_plan[index]) {
-        *ARENA_PUSH(&plan->arena, builder->demand->events, builder->demand->event_count) =
-            known->wanted;
+        struct wanted_event wanted = known->wanted;
+
+        if (wanted.is_led)
+            wanted.leader = add_event(builder, wanted.leader);
+        *ARENA_PUSH(&plan->arena, builder->demand->events, builder->demand->event_count) = wanted;
         *ARENA_PUSH(&plan->arena, plan->events, plan->event_count) = (struct plan_event){
             .name = known->name, .spelling = known->wanted.spelling, .level = known->wanted.file};
         builder->event_in_plan[index] = plan->event_count;
@@ -137,6 +135,7 @@ static void add_metric(struct builder *builder, size_t index, bool shown)
     struct plan_metric *metric = ARENA_PUSH(&plan->arena, plan->metrics, plan->metric_count);
     metric->info = builder->catalog->metrics[index].info;
     metric->info.shown = shown;
+    metric->info.threshold = NULL;
 }
 
 /* A formula's own events must count together. It is better still if those behind the metrics that
@@ -148,8 +147,9 @@ static const struct index_list *add_inputs(struct builder *builder, size_t index
     struct arena *arena = &builder->plan->arena;
     struct index_list own = {0};
 
-    if (reached->count)
+    if (builder->visited[index])
         return reached;
+    builder->visited[index] = true;
     for (size_t i = 0; i < metric->events.count; i++) {
         size_t event = add_event(builder, metric->events.items[i]);
 
@@ -158,28 +158,59 @@ static const struct index_list *add_inputs(struct builder *builder, size_t index
         index_list_add(&own, arena, event);
         index_list_add(reached, arena, event);
     }
-    add_bundle(builder, own, false);
+    if (!metric->def->ungrouped)
+        add_bundle(builder, own, false);
     for (size_t r = 0; r < metric->references.count; r++) {
         add_metric(builder, metric->references.items[r], false);
         const struct index_list *behind = add_inputs(builder, metric->references.items[r]);
         for (size_t i = 0; i < behind->count; i++)
             index_list_add(reached, arena, behind->items[i]);
     }
-    if (metric->info.kind == KIND_RATIO && reached->count > own.count)
+    if (metric->info.kind == KIND_RATIO && reached->count > own.count && !metric->def->ungrouped)
         add_bundle(builder, *reached, true);
     return reached;
+}
+
+/* The available metric that is another's threshold, or NOT_FOUND. */
+static size_t threshold_of(struct catalog *catalog, size_t index)
+{
+    const struct catalog_metric *metric = &catalog->metrics[index];
+    const char *name = metric->def->info.threshold;
+    size_t threshold = name ? catalog_find_for(catalog, metric, name) : NOT_FOUND;
+
+    return threshold != NOT_FOUND && catalog_resolve(catalog, threshold) == METRIC_AVAILABLE
+               ? threshold
+               : NOT_FOUND;
+}
+
+static void add_thresholds(struct builder *builder, const struct index_list *shown)
+{
+    for (size_t i = 0; i < shown->count; i++) {
+        size_t threshold = threshold_of(builder->catalog, shown->items[i]);
+
+        if (threshold == NOT_FOUND)
+            continue;
+        builder->plan->metrics[i].info.threshold = builder->catalog->metrics[threshold].name;
+        add_metric(builder, threshold, false);
+        add_inputs(builder, threshold);
+    }
 }
 
 void selection_to_plan(const struct selection *selection, struct catalog *catalog,
                        struct plan *plan, struct demand *demand)
 {
     struct arena scratch = {0};
+
+    /* Resolving may add events, so it comes before they are counted. */
+    for (size_t i = 0; i < selection->metrics.count; i++)
+        threshold_of(catalog, selection->metrics.items[i]);
     struct builder builder = {
         .catalog = catalog,
         .plan = plan,
         .demand = demand,
         .event_in_plan = arena_alloc(&scratch, catalog->events.count, sizeof(size_t)),
         .reached = arena_alloc(&scratch, catalog->metric_count, sizeof(struct index_list)),
+        .visited = arena_alloc(&scratch, catalog->metric_count, sizeof(bool)),
         .added = arena_alloc(&scratch, catalog->metric_count, sizeof(bool)),
     };
 
@@ -194,5 +225,6 @@ void selection_to_plan(const struct selection *selection, struct catalog *catalo
         for (size_t e = 0; e < events->count && index_list_has(&selection->insisted, index); e++)
             demand->events[events->items[e]].insisted = true;
     }
+    add_thresholds(&builder, &selection->metrics);
     arena_done(&scratch);
 }

@@ -6,6 +6,7 @@
 struct selection {
     struct index_list metrics;  /* of the catalog, all available, in the order to be shown */
     struct index_list insisted; /* those that were asked for, rather than there by default */
+    struct index_list failed;   /* those of perf's that were asked for and cannot be had */
 };
 
 enum selection_result {

@@ -164,6 +164,7 @@ static void tally_operand(struct tally *tally, const struct operand *operand, st
     const struct plan *plan = tally->plan;
     const struct group *groups = plan->grouping.groups;
     double span = plan->events[operand->event].level ? LEVEL_TICK : (double)sample->interval;
+    bool per_cpu = false;
 
     for (size_t t = 0; t < operand->tap_count;) {
         size_t index = groups[operand->taps[t].group].unit;
@@ -187,13 +188,17 @@ static void tally_operand(struct tally *tally, const struct operand *operand, st
         count.quality |= unit->incomplete ? QUALITY_PARTIAL : 0;
         if (unit_scope(plan, index) < tally->scope_count)
             add_to(&sums[unit_scope(plan, index)], unit, count);
-        count.quality |= operand->skips_cores ? QUALITY_PARTIAL : 0;
+        per_cpu |= unit->per_cpu;
         add_to(&sums[socket_scope(unit->socket)], unit, count);
         add_to(&sums[SCOPE_TOTAL], unit, count);
     }
-    for (size_t s = 0; s < plan->machine.socket_count; s++)
-        if (!sums[socket_scope(s)].counters)
-            sums[SCOPE_TOTAL].quality |= QUALITY_HOLED;
+    for (size_t s = 0; s < plan->machine.socket_count; s++) {
+        struct sum *sum = &sums[socket_scope(s)];
+
+        if (per_cpu && sum->counters < plan->machine.sockets[s].cpus)
+            sum->quality |= QUALITY_PARTIAL;
+        sums[SCOPE_TOTAL].quality |= sum->counters ? sum->quality : QUALITY_HOLED;
+    }
 }
 
 void tally_sample(struct tally *tally, const struct sample *sample)

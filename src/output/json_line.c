@@ -1,6 +1,21 @@
 #include "base/json.h"
 #include "output/stream.h"
 
+static void add_flagged(struct text *out, const struct frame *frame, size_t scope)
+{
+    bool any = false;
+
+    for (size_t m = 0; m < frame->plan->metric_count; m++) {
+        if (!scope_shows(frame->plan, scope, m) || !frame_over_threshold(frame, scope, m))
+            continue;
+        if (!any)
+            json_open(out, "over_threshold", '[');
+        any = true;
+        json_string(out, NULL, frame->plan->metrics[m].info.name);
+    }
+    text_repeat(out, ']', any);
+}
+
 static void add_figures(struct text *out, const struct frame *frame, size_t scope)
 {
     const struct plan *plan = frame->plan;
@@ -19,7 +34,9 @@ static void add_figures(struct text *out, const struct frame *frame, size_t scop
         any_caveat = true;
         json_string(out, plan->metrics[m].info.name, caveat->name);
     }
-    text_repeat(out, '}', 1 + any_caveat);
+    text_repeat(out, '}', any_caveat);
+    add_flagged(out, frame, scope);
+    text_char(out, '}');
 }
 
 static void add_units(struct text *out, const struct frame *frame)

@@ -48,6 +48,7 @@ static unsigned add_block(const struct stream *stream, const struct frame *frame
     for (size_t m = 0; m < plan->metric_count; m++) {
         if (!scope_shows(plan, block->scopes[0], m))
             continue;
+        bool flagged = false;
         add_padded(out, plan->metrics[m].info.name, block->name_width);
         for (size_t c = 0; c < block->count; c++) {
             struct value value = frame_value(frame, block->scopes[c], m);
@@ -62,7 +63,9 @@ static unsigned add_block(const struct stream *stream, const struct frame *frame
             text_char(out, ' ');
             add_padded(out, value_is_known(value) ? figure.unit : "", block->unit_width);
             marked |= *figure.mark ? value_caveat(value)->quality : 0;
+            flagged |= frame_over_threshold(frame, block->scopes[c], m);
         }
+        text_add(out, flagged ? " over threshold" : "");
         end_row(out);
     }
     return marked;

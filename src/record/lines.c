@@ -61,6 +61,7 @@ static void add_metric(struct text *text, const struct metric_info *info)
     json_string(text, "kind", kind_names[info->kind]);
     json_string(text, "formula", info->formula);
     json_string(text, "weight", info->weight);
+    json_string(text, "threshold", info->threshold);
     json_string(text, "origin", info->origin);
     json_strings(text, "groups", &info->groups);
     if (info->scale != 1)

@@ -11,7 +11,9 @@ struct pmu_traits {
     bool sparse;       /* a unit that refuses to open is not there */
     bool placed;       /* `socket` overrides the socket of its CPU */
     size_t socket;
-    const char *cpus; /* stands in for a missing cpumask */
+    const char *cpus;               /* stands in for a missing cpumask */
+    struct cpulist duplicates;      /* its units on these CPUs repeat others */
+    const char *leader, *followers; /* an alias that must lead those that fit a pattern */
 };
 
 struct event_site {
@@ -25,6 +27,9 @@ struct wanted_event {
     size_t site_count;
     const char *file; /* instead of sites: holds a level */
     unsigned lane;    /* the channel it counts, where several events make up one sum */
+    size_t leader;    /* with `is_led`: the event that must lead its group */
+    bool is_led;
+    bool per_package; /* is counted once in each die */
     bool anchor;      /* is repeated in every group, so that it is never time-shared */
     bool insisted;    /* may displace the anchors if it cannot be counted beside them */
 };

@@ -39,6 +39,26 @@ static size_t count_missing(const struct event_set *set, const struct event_set 
     return missing;
 }
 
+/* Puts the event that must lead the set first. The set must have room for one more. */
+static void put_leader_first(const struct packer *packer, struct event_set *set)
+{
+    const struct wanted_event *wanted = packer->problem->demand->events;
+    size_t led = 0;
+    size_t place = 0;
+
+    while (led < set->count && !wanted[set->events[led]].is_led)
+        led++;
+    if (led == set->count)
+        return;
+    size_t leader = wanted[set->events[led]].leader;
+    while (place < set->count && set->events[place] != leader)
+        place++;
+    set->count += place == set->count;
+    set->events[place] = set->events[0];
+    set->events[0] = leader;
+}
+
+/* Leaves their union in the packer's trial set. */
 static bool fit_together(struct packer *packer, const struct event_set *a,
                          const struct event_set *b)
 {
@@ -49,6 +69,7 @@ static bool fit_together(struct packer *packer, const struct event_set *a,
     for (size_t i = 0; i < b->count; i++)
         if (!event_set_has(a, b->events[i]))
             trial->events[trial->count++] = b->events[i];
+    put_leader_first(packer, trial);
     return packer->problem->fits(packer->problem->context, trial);
 }
 
@@ -59,8 +80,7 @@ static bool start_group(struct packer *packer, const struct event_set *base,
 
     if (!fit_together(packer, base, events))
         return false;
-    set_add_all(packer, &group, base);
-    set_add_all(packer, &group, events);
+    set_add_all(packer, &group, &packer->trial);
     *ARENA_PUSH(packer->arena, packer->packing.groups, packer->packing.group_count) = group;
     return true;
 }
@@ -72,11 +92,14 @@ static bool place_whole(struct packer *packer, const struct event_set *events)
         for (size_t g = 0; g < packer->packing.group_count; g++) {
             struct event_set *group = &packer->packing.groups[g];
 
-            if (count_missing(group, events) == missing &&
-                (!missing || fit_together(packer, group, events))) {
-                set_add_all(packer, group, events);
-                return true;
+            if (count_missing(group, events) != missing ||
+                (missing && !fit_together(packer, group, events)))
+                continue;
+            if (missing) {
+                *group = (struct event_set){0};
+                set_add_all(packer, group, &packer->trial);
             }
+            return true;
         }
     }
     return start_group(packer, &packer->anchors, events);
@@ -140,7 +163,7 @@ struct packing pack_groups(const struct pack_problem *problem, struct arena *are
     const struct event_set *all = &problem->events;
     struct packer packer = {.problem = problem,
                             .arena = arena,
-                            .trial.events = arena_alloc(arena, all->count, sizeof(size_t))};
+                            .trial.events = arena_alloc(arena, all->count + 1, sizeof(size_t))};
     struct event_set anchors = {0};
 
     if (start_group(&packer, &nothing, all))

@@ -177,22 +177,20 @@ static size_t socket_of_unit(struct planner *planner, unsigned cpu)
     return topology_socket_of(&host->topology, cpu);
 }
 
-static void plan_uncore(struct planner *planner, const char *cpumask)
+static void plan_uncore(struct planner *planner, struct cpulist readers)
 {
-    struct cpulist readers = cpulist_parse(planner->arena, cpumask);
-
     for (size_t i = 0; i < readers.count; i++) {
         struct unit unit = {.socket = socket_of_unit(planner, readers.cpus[i])};
 
-        if (unit.socket != NOT_FOUND)
+        if (unit.socket != NOT_FOUND &&
+            !cpulist_has(&planner->demand->traits[planner->pmu].duplicates, readers.cpus[i]))
             plan_unit(planner, unit, (struct cpulist){&readers.cpus[i], 1});
     }
 }
 
-static void plan_cores(struct planner *planner, const char *listed)
+static void plan_cores(struct planner *planner, struct cpulist all)
 {
     const struct topology *topology = &planner->demand->host->topology;
-    struct cpulist all = listed ? cpulist_parse(&planner->scratch, listed) : topology->online;
 
     for (size_t socket = 0; socket < topology->socket_count; socket++) {
         struct unit unit = {.socket = socket, .per_cpu = true};
@@ -211,25 +209,43 @@ static void plan_cores(struct planner *planner, const char *listed)
     }
 }
 
-static void plan_pmu(struct planner *planner)
+/* Takes the PMU's events of either kind, and says whether there are any. */
+static bool choose_events(struct planner *planner, bool usual, bool per_package)
 {
     const struct demand *demand = planner->demand;
-    struct pmu *pmu = &demand->host->pmus[planner->pmu];
 
     planner->events = (struct event_set){0};
     for (size_t e = 0; e < demand->event_count; e++)
-        if (encoding_on(&demand->events[e], planner->pmu))
+        if ((demand->events[e].per_package ? per_package : usual) &&
+            encoding_on(&demand->events[e], planner->pmu))
             *ARENA_PUSH(&planner->scratch, planner->events.events, planner->events.count) = e;
-    if (!planner->events.count)
-        return;
+    return planner->events.count;
+}
 
+static void plan_pmu(struct planner *planner)
+{
+    const struct topology *topology = &planner->demand->host->topology;
+    struct pmu *pmu = &planner->demand->host->pmus[planner->pmu];
+
+    if (!choose_events(planner, true, true))
+        return;
     const char *cpumask = pmu_file(pmu, "cpumask");
     if (!cpumask)
-        cpumask = demand->traits[planner->pmu].cpus;
-    if (cpumask)
-        plan_uncore(planner, cpumask);
-    else
-        plan_cores(planner, pmu_file(pmu, "cpus"));
+        cpumask = planner->demand->traits[planner->pmu].cpus;
+    const char *listed = cpumask ? cpumask : pmu_file(pmu, "cpus");
+    struct cpulist cpus = listed ? cpulist_parse(planner->arena, listed) : topology->online;
+
+    /* Usually the cpumask has one CPU for each die anyway, and the kinds need not be parted. */
+    bool parted = false;
+    if (choose_events(planner, false, true)) {
+        struct cpulist dies = topology_first_of_each(topology, planner->arena, &cpus, true);
+
+        parted = !cpumask || dies.count != cpus.count;
+        if (parted)
+            plan_uncore(planner, dies);
+    }
+    if (choose_events(planner, true, !parted))
+        (cpumask ? plan_uncore : plan_cores)(planner, cpus);
 }
 
 bool plan_groups(const struct demand *demand, struct driver *driver, bool thorough,

@@ -32,7 +32,7 @@ def faults(truth: dict[str, Any], samples: list[dict[str, Any]],
                 error = abs(statistics.median(seen) / value - 1)
                 worst = max(worst, error)
                 # Inbound traffic may be found as dram - local, which leaves it with their blur.
-                whole = expected[name.replace("inbound", "dram")]
+                whole = expected.get(name.replace("inbound", "dram"), value)
                 if error > max(tolerance, tolerance / 3 * whole / value):
                     wrong.append(f"{scope} {name}: {statistics.median(seen):.6g}, expected {value:.6g}")
                 elif strays := [figure for figure in seen if abs(figure / value - 1) > STRAY]:

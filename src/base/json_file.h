@@ -1,0 +1,12 @@
+/* Reads a file that holds a JSON array of objects, one object at a time. */
+#pragma once
+
+#include "base/error.h"
+
+#include <json_object.h>
+
+enum { JSON_FILE_LIMIT = 32 << 20, JSON_DEPTH_LIMIT = 16 };
+
+/* `take` borrows each object, which begins at `line`. A lone object counts as an array of one. */
+typedef void json_take_fn(struct json_object *object, unsigned line, void *context);
+bool json_file_each(const char *path, json_take_fn *take, void *context, struct error *error);
