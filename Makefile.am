@@ -16,35 +16,38 @@ src_libuncoretop_a_SOURCES = \
 	src/base/json_file.c src/base/json_file.h src/base/names.c src/base/names.h \
 	src/base/quantity.c src/base/quantity.h src/base/settings.c src/base/settings.h \
 	src/base/signals.c src/base/signals.h src/base/text.c src/base/text.h src/base/thread.h \
-	src/cli/batch.c src/cli/batch.h src/cli/commands.h src/cli/diagnose.c src/cli/diagnose.h \
-	src/cli/list.c src/cli/live.c src/cli/live.h src/cli/meter.c src/cli/meter.h \
-	src/cli/monitor.c src/cli/options.c src/cli/options.h src/cli/subject.c src/cli/subject.h \
-	src/cli/user.c src/cli/user.h src/host/cpulist.c src/host/cpulist.h src/host/encode.c \
-	src/host/encode.h src/host/host.c src/host/host.h src/host/pmu.c src/host/pmu.h \
-	src/host/sysfs.c src/host/sysfs.h src/host/topology.c src/host/topology.h \
-	src/metric/catalog.c src/metric/catalog.h src/metric/events.c src/metric/events.h \
-	src/metric/expr.c src/metric/expr.h src/metric/expr_parse.c src/metric/frame.c \
-	src/metric/frame.h src/metric/library.c src/metric/library.h src/metric/literal.c \
-	src/metric/literal.h src/metric/metric_def.c src/metric/operand.c src/metric/operand.h \
-	src/metric/perf_files.c src/metric/perf_files.h src/metric/perf_json.c \
-	src/metric/perf_json.h src/metric/plan.c src/metric/plan.h src/metric/platform.c \
-	src/metric/platform.h src/metric/resolve.c src/metric/selection.c src/metric/selection.h \
-	src/metric/tally.c src/metric/tally.h src/metric/value.c src/metric/value.h src/output/csv.c \
-	src/output/feed.h src/output/figure.c src/output/figure.h src/output/json_line.c \
-	src/output/stream.c src/output/stream.h src/output/table.c src/record/backlog.c \
-	src/record/backlog.h src/record/lines.c src/record/lines.h src/record/member.h \
-	src/record/recorder.c src/record/recorder.h src/record/writer.c src/record/writer.h \
-	src/sample/counters.c src/sample/counters.h src/sample/demand.h src/sample/demo.c \
-	src/sample/demo.h src/sample/driver.c src/sample/driver.h src/sample/pack.c \
-	src/sample/pack.h src/sample/planner.c src/sample/planner.h src/sample/queue.c \
-	src/sample/queue.h src/sample/sample.c src/sample/sample.h src/sample/sampler.c \
-	src/sample/sampler.h src/sample/simulator.c src/sample/simulator.h src/tui/canvas.c \
-	src/tui/canvas.h src/tui/chart.c src/tui/chrome.c src/tui/help.c src/tui/history.c \
+	src/base/user.c src/base/user.h src/cli/batch.c src/cli/batch.h src/cli/commands.h \
+	src/cli/config.c src/cli/config.h src/cli/diagnose.c src/cli/diagnose.h src/cli/list.c \
+	src/cli/live.c src/cli/live.h src/cli/meter.c src/cli/meter.h src/cli/monitor.c \
+	src/cli/options.c src/cli/options.h src/cli/present.c src/cli/present.h src/cli/subject.c \
+	src/cli/subject.h src/host/cpulist.c src/host/cpulist.h src/host/encode.c src/host/encode.h \
+	src/host/host.c src/host/host.h src/host/pmu.c src/host/pmu.h src/host/sysfs.c \
+	src/host/sysfs.h src/host/topology.c src/host/topology.h src/metric/catalog.c \
+	src/metric/catalog.h src/metric/events.c src/metric/events.h src/metric/expr.c \
+	src/metric/expr.h src/metric/expr_parse.c src/metric/frame.c src/metric/frame.h \
+	src/metric/library.c src/metric/library.h src/metric/literal.c src/metric/literal.h \
+	src/metric/metric_def.c src/metric/operand.c src/metric/operand.h src/metric/perf_files.c \
+	src/metric/perf_files.h src/metric/perf_json.c src/metric/perf_json.h src/metric/plan.c \
+	src/metric/plan.h src/metric/platform.c src/metric/platform.h src/metric/resolve.c \
+	src/metric/selection.c src/metric/selection.h src/metric/tally.c src/metric/tally.h \
+	src/metric/value.c src/metric/value.h src/output/csv.c src/output/feed.h src/output/figure.c \
+	src/output/figure.h src/output/json_line.c src/output/stream.c src/output/stream.h \
+	src/output/table.c src/record/backlog.c src/record/backlog.h src/record/lines.c \
+	src/record/lines.h src/record/member.h src/record/recorder.c src/record/recorder.h \
+	src/record/writer.c src/record/writer.h src/sample/counters.c src/sample/counters.h \
+	src/sample/demand.h src/sample/demo.c src/sample/demo.h src/sample/driver.c \
+	src/sample/driver.h src/sample/pack.c src/sample/pack.h src/sample/planner.c \
+	src/sample/planner.h src/sample/queue.c src/sample/queue.h src/sample/sample.c \
+	src/sample/sample.h src/sample/sampler.c src/sample/sampler.h src/sample/simulator.c \
+	src/sample/simulator.h src/tui/canvas.c src/tui/canvas.h src/tui/chart.c src/tui/chrome.c \
+	src/tui/explain.c src/tui/findings.c src/tui/findings.h src/tui/help.c src/tui/history.c \
 	src/tui/history.h src/tui/input.c src/tui/input.h src/tui/keys.c src/tui/keys.h \
-	src/tui/layout.c src/tui/layout.h src/tui/overview.c src/tui/panel.c src/tui/panel.h \
-	src/tui/plot.c src/tui/plot.h src/tui/readings.c src/tui/readings.h src/tui/screen.c \
-	src/tui/screen.h src/tui/terminal.c src/tui/terminal.h src/tui/theme.c src/tui/theme.h \
-	src/tui/tui.c src/tui/tui.h src/tui/view_sockets.c
+	src/tui/layout.c src/tui/layout.h src/tui/list.c src/tui/navigate.c src/tui/overview.c \
+	src/tui/panel.c src/tui/panel.h src/tui/plot.c src/tui/plot.h src/tui/preferences.h \
+	src/tui/readings.c src/tui/readings.h src/tui/screen.c src/tui/screen.h src/tui/terminal.c \
+	src/tui/terminal.h src/tui/theme.c src/tui/theme.h src/tui/tui.c src/tui/tui.h \
+	src/tui/view_caches.c src/tui/view_channels.c src/tui/view_curve.c src/tui/view_detail.c \
+	src/tui/view_sockets.c src/tui/view_table.c src/tui/view_traffic.c
 
 PLATFORMS = \
 	platforms/alibaba-yitian710.cfg platforms/amd-core.cfg platforms/amd-umc.cfg \
@@ -60,7 +63,8 @@ PLATFORMS = \
 	platforms/nxp-imx95.cfg platforms/rockchip.cfg platforms/standard-metrics.cfg
 
 THEMES = \
-	themes/default.cfg
+	themes/colour-blind-safe.cfg themes/default.cfg themes/high-contrast.cfg themes/light.cfg \
+	themes/mono.cfg
 
 src/builtin.c: build-aux/embed $(PLATFORMS) $(THEMES) Makefile
 	$(AM_V_GEN)$(MKDIR_P) src && (cd $(srcdir) && echo '#include "base/builtin.h"' && \
@@ -69,13 +73,21 @@ src/builtin.c: build-aux/embed $(PLATFORMS) $(THEMES) Makefile
 CLEANFILES = src/builtin.c
 
 dist_man_MANS = \
-	man/uncoretop-platform.5 man/uncoretop-recording.5 man/uncoretop.1
+	man/uncoretop-platform.5 man/uncoretop-recording.5 man/uncoretop.1 man/uncoretop.cfg.5
 
 DOCS = \
-	docs/architecture.md docs/page-faults.cfg docs/platforms.md
+	docs/architecture.md docs/demo.png docs/page-faults.cfg docs/platforms.md
 
 # Installed as examples to copy; the program has its own.
 nobase_dist_doc_DATA = README.md NEWS $(DOCS) $(PLATFORMS) $(THEMES)
-EXTRA_DIST = LICENSE quickstart build-aux/embed build-aux/install-packages build-aux/picture.py
+EXTRA_DIST = LICENSE quickstart build-aux/embed build-aux/install-packages \
+	build-aux/manual_keys.py build-aux/picture.py build-aux/screenshot.py
+
+# These rewrite files in the source folder. The picture needs tmux, Pillow and the DejaVu fonts.
+.PHONY: manual-keys screenshot
+manual-keys: src/uncoretop$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/build-aux/manual_keys.py src/uncoretop $(srcdir)/man/uncoretop.1
+screenshot: src/uncoretop$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/build-aux/screenshot.py $(abs_builddir)/src/uncoretop $(srcdir)/docs/demo.png
 
 include tests/Makefile.inc

@@ -7,18 +7,19 @@ tests_units_SOURCES = \
 	tests/unit/base.c tests/unit/counters.c tests/unit/expr.c tests/unit/fixture.c \
 	tests/unit/fixture.h tests/unit/frame.c tests/unit/history.c tests/unit/host.c \
 	tests/unit/layout.c tests/unit/main.c tests/unit/pack.c tests/unit/sampler.c \
-	tests/unit/units.h
+	tests/unit/screen.c tests/unit/units.h
 
 PROGRAM_TESTS = \
-	tests/test_descriptions.py tests/test_kernel.py tests/test_machines.py \
-	tests/test_perf_json.py tests/test_recording.py tests/test_screen.py tests/test_streams.py
+	tests/test_config.py tests/test_descriptions.py tests/test_kernel.py tests/test_machines.py \
+	tests/test_perf_json.py tests/test_recording.py tests/test_screen.py tests/test_streams.py \
+	tests/test_views.py
 
 TEST_SUPPORT = \
-	tests/lab/README.md tests/lab/guest.py tests/lab/machines.py tests/lab/machines_amd.py \
-	tests/lab/machines_arm.py tests/lab/machines_intel.py tests/lab/machines_nvidia.py \
-	tests/lab/model.py tests/lab/parts.py tests/lab/platform_table.py tests/lab/pmulab \
-	tests/lab/pmulab.c tests/lab/tree.py tests/lab/verdict.py tests/lab_checks.py \
-	tests/perf_tree_checks.py tests/support.py
+	tests/data/version-1.cfg tests/lab/README.md tests/lab/guest.py tests/lab/machines.py \
+	tests/lab/machines_amd.py tests/lab/machines_arm.py tests/lab/machines_intel.py \
+	tests/lab/machines_nvidia.py tests/lab/model.py tests/lab/parts.py \
+	tests/lab/platform_table.py tests/lab/pmulab tests/lab/pmulab.c tests/lab/tree.py \
+	tests/lab/verdict.py tests/lab_checks.py tests/perf_tree_checks.py tests/support.py
 
 EXTRA_DIST += $(PROGRAM_TESTS) $(TEST_SUPPORT)
 TESTS = tests/units $(PROGRAM_TESTS)

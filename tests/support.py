@@ -14,7 +14,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 TESTS = Path(__file__).resolve().parent
 SOURCE = TESTS.parent
-sys.path.insert(0, str(TESTS / "lab"))
+sys.path[:0] = [str(TESTS / "lab"), str(SOURCE / "build-aux")]
 
 import tree
 from machines import MACHINES
@@ -53,7 +53,7 @@ class Case(unittest.TestCase):
         self.folder = Path(holder.name)
         self.program = PROGRAM
         self.env = {name: value for name, value in os.environ.items() if name == "PATH" or name.endswith("_OPTIONS")}
-        self.env |= {"HOME": str(self.folder), "LC_ALL": "C.UTF-8", "TZ": "UTC"}
+        self.env |= {"HOME": str(self.folder), "XDG_CONFIG_DIRS": str(self.folder / "etc"), "LC_ALL": "C.UTF-8", "TZ": "UTC"}
 
     def use_tree(self, write, machine):
         machine = MACHINES[machine](random.Random(7)) if isinstance(machine, str) else machine

@@ -1,5 +1,8 @@
 """The screen in a real terminal."""
+import os
+import pty
 import re
+import select
 import subprocess
 
 import support
@@ -12,7 +15,8 @@ def gigabytes(rate):
 class Screen(support.ScreenCase):
     def assert_restored(self, terminal, status=0):
         terminal.wait_for(f"status={status}")
-        self.assertEqual((terminal.flag("alternate_on"), terminal.flag("cursor_flag")), ("0", "1"))
+        self.assertEqual((terminal.flag("alternate_on"), terminal.flag("cursor_flag"), terminal.flag("mouse_any_flag")),
+                         ("0", "1", "0"))
         terminal.type("stty -a | grep -o -- '-*icanon' | sed 's/^/mode=/'")
         terminal.wait_for("mode=icanon")
 
@@ -112,8 +116,57 @@ class Screen(support.ScreenCase):
             subprocess.run(["pkill", f"-{name}", "-P", terminal.flag("pane_pid")], check=True)
             self.assert_restored(terminal, status)
 
+    def test_suspending_and_coming_back(self):
+        terminal = self.terminal()
+        terminal.type(f"{self.program} --demo -d 0.1")
+        terminal.wait_for("Socket 0")
+        terminal.press("C-z")
+        terminal.wait_for("Stopped", without=["Socket 0"])
+        self.assertEqual(terminal.flag("mouse_any_flag"), "0")
+        terminal.type("fg")
+        terminal.wait_for("Socket 0")
+        terminal.press("a")
+        terminal.wait_for("All sockets")
+        self.assertEqual(terminal.flag("mouse_any_flag"), "1")
+
+    def start_on_pty(self, *arguments, **env):
+        """On a terminal that reports a size of 0x0, as a serial line does."""
+        ours, theirs = pty.openpty()
+        self.env |= env
+        process = self.start(*arguments, stdin=theirs, stdout=theirs, start_new_session=True)
+        os.close(theirs)
+        return process, ours
+
+    def read_until(self, descriptor, words):
+        seen = b""
+        while words not in seen:
+            self.assertTrue(select.select([descriptor], [], [], support.PATIENCE)[0], seen)
+            seen += os.read(descriptor, 65536)
+        return seen
+
+    def test_a_serial_console(self):
+        process, line = self.start_on_pty("--demo", "-d", "0.1", TERM="vt100", LC_ALL="C")
+        self.addCleanup(os.close, line)
+        seen = self.read_until(line, b"Far from")
+        os.write(line, b"3")
+        seen += self.read_until(line, b"LLC misses")
+        os.write(line, b"q")
+        self.assertEqual(process.wait(support.PATIENCE), 0)
+        self.assertTrue(seen.isascii())
+        self.assertIn(b"Socket 1", seen)
+        self.assertNotRegex(seen, rb"\x1b\[[\d;]*[34]\d[\d;]*m")
+
+    def test_a_terminal_that_vanishes_leaves_the_recording_whole(self):
+        process, line = self.start_on_pty("--demo", "-d", "1h", "-r", "run.utop", TERM="xterm")
+        self.read_until(line, b"Socket 0")
+        os.close(line)
+        self.assertEqual(process.wait(support.PATIENCE), 0)
+        self.assertEqual(support.recording_lines(self.folder / "run.utop")[-1]["type"], "sample")
+
     def test_errors_come_before_the_screen(self):
-        self.screen("--demo", "--theme", "nope", "-r", "x.utop").wait_for("no theme named 'nope'", "status=1")
+        self.write(".config/uncoretop/themes/mine.cfg", '\nread = "cyna";')
+        self.screen("--demo", "--theme", "mine", "-r", "x.utop", columns=250).wait_for(
+            "mine.cfg:2: 'cyna'", "did you mean 'cyan'", "status=1")
         self.screen("--demo", before=["env", "TERM=dumb"]).wait_for("use -b", "status=1")
         self.screen("--demo", "-r", "-").wait_for("cannot go to a terminal", "status=2")
         self.assertFalse((self.folder / "x.utop").exists())

@@ -4,6 +4,7 @@ import os
 import signal
 from datetime import datetime, timezone
 
+import manual_keys
 import support
 
 
@@ -70,7 +71,8 @@ class BadInput(support.Case):
                 (["--dealy", "1"], "did you mean '--delay'"), (["-x"], "'-x'"), (["-d"], "needs a value"),
                 (["-d", "fast"], "0.5, 10ms"), (["-d", "0"], "1 ms"), (["-d", "1,000"], "thousands"),
                 (["-n", "0"], "above 0"), (["-n", "-1"], "above 0"), (["--format", "xml"], "table, csv or json"),
-                (["--view", "core"], "aggregate"), (["--peak", "460"], "GB/s"), (["lsit"], "did you mean 'list'"),
+                (["--view", "core"], "aggregate"), (["--view", "curve"], "only the screen"),
+                (["--theme", "nope"], "choose from"), (["--peak", "460"], "GB/s"), (["lsit"], "did you mean 'list'"),
                 (["list", "more"], "'more'"), (["--demo=1"], "no value"), (["-q"], "--record"), (["-m", ""], "empty"),
                 (["--platform", "nvidia-tegra41"], "did you mean 'nvidia-tegra410'"),
                 (["--demo", "-m", "dram_raed"], "did you mean 'dram_read'"),
@@ -107,6 +109,9 @@ class BadInput(support.Case):
         options = [word for word in self.run_program("--help").stdout.split() if word.startswith("--")]
         self.assertIn("--delay", options)
         self.assertEqual([option for option in options if option[1:] not in manual], [])
+
+    def test_the_manual_has_the_keys(self):
+        self.assertIn(manual_keys.key_list(self.program), (support.SOURCE / "man/uncoretop.1").read_text())
 
 
 if __name__ == "__main__":

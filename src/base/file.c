@@ -1,10 +1,13 @@
 #include "base/file.h"
 
+#include "base/user.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -71,7 +74,11 @@ static bool is_stream(const struct stat *status)
 
 int file_create_new(const char *path)
 {
-    return open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+
+    if (descriptor >= 0)
+        user_adopt_file(descriptor);
+    return descriptor;
 }
 
 int file_create(const char *path, bool overwrite)
@@ -115,6 +122,55 @@ int file_write(int descriptor, const void *bytes, size_t length, bool (*in_a_hur
         }
     }
     return 0;
+}
+
+static void make_folders_above(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+/* Returns 0 or an errno. */
+static int write_like(const char *path, const struct text *content, const struct stat *old)
+{
+    int descriptor = file_create_new(path);
+
+    if (descriptor < 0)
+        return errno;
+    int cause = file_write(descriptor, content->data, content->length, NULL);
+    if (!cause && old &&
+        (fchmod(descriptor, old->st_mode & 0777) || fchown(descriptor, old->st_uid, (gid_t)-1)))
+        cause = errno;
+    if (!cause && fsync(descriptor))
+        cause = errno;
+    close(descriptor);
+    if (cause)
+        unlink(path);
+    return cause;
+}
+
+bool file_replace(const char *path, const struct text *content, struct error *error)
+{
+    char *resolved = realpath(path, NULL);
+    const char *target = resolved ? resolved : path;
+    char *temporary = xformat("%s.%ld.new", target, (long)getpid());
+    struct stat old;
+    bool exists = !stat(target, &old);
+    int cause = !exists ? 0 : !S_ISREG(old.st_mode) ? EINVAL : access(target, W_OK) ? errno : 0;
+
+    make_folders_above(temporary);
+    if (!cause)
+        cause = write_like(temporary, content, exists ? &old : NULL);
+    if (!cause && rename(temporary, target)) {
+        cause = errno;
+        unlink(temporary);
+    }
+    free(temporary);
+    free(resolved);
+    return !cause || file_write_failed(error, path, cause);
 }
 
 bool file_write_failed(struct error *error, const char *what, int cause)

@@ -11,7 +11,8 @@ bool file_read_text(const char *path, size_t limit, struct text *content, struct
 /* The visible entries of a folder that end in `suffix`, in natural order; none if unreadable. */
 struct names file_list(struct arena *arena, const char *folder, const char *suffix);
 
-/* Opens a file that does not exist yet. Returns a descriptor, or -1 and sets errno. */
+/* Opens a file that does not exist yet, owned by the user. Returns a descriptor, or -1 and sets
+ * errno. */
 int file_create_new(const char *path);
 
 /* Opens a new file, a FIFO or a character device for writing. Any other file that exists is
@@ -21,6 +22,10 @@ int file_create(const char *path, bool overwrite);
 /* Writes every byte, and returns 0 or an errno. Once `in_a_hurry`, if given, says so, a reader that
  * has stalled is given up with EINTR. */
 int file_write(int descriptor, const void *bytes, size_t length, bool (*in_a_hurry)(void));
+
+/* Gives a file this content, all at once or not at all, and makes its folders if need be. A link
+ * stays a link, and the file keeps its owner and mode. */
+bool file_replace(const char *path, const struct text *content, struct error *error);
 
 /* Words for a failed write to `what`, with the remedy. Returns false. */
 bool file_write_failed(struct error *error, const char *what, int cause);

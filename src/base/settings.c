@@ -126,17 +126,24 @@ void settings_fail(struct settings *file, const config_setting_t *at, const char
     file->failed = true;
 }
 
-/* Steps over blanks and comments to the next opening quote. */
-static const char *next_quote(const char *c)
+static const char *skip_blanks_and_comments(const char *c)
 {
-    while (*c && *c != '"') {
-        const char *end = c[0] == '/' && c[1] == '*' ? strstr(c, "*/") : NULL;
-
+    for (;;) {
+        c += strspn(c, " \t\r\n");
+        const char *end = c[0] == '/' && c[1] == '*' ? strstr(c + 2, "*/") : NULL;
         if (end)
             c = end + 2;
+        else if (*c == '#' || (c[0] == '/' && c[1] == '/'))
+            c += strcspn(c, "\n");
         else
-            c += *c == '#' || (c[0] == '/' && c[1] == '/') ? strcspn(c, "\n") : 1;
+            return c;
     }
+}
+
+static const char *next_quote(const char *c)
+{
+    while (*(c = skip_blanks_and_comments(c)) && *c != '"')
+        c++;
     return c;
 }
 
@@ -187,6 +194,55 @@ void settings_locate(const struct settings *file, const config_setting_t *at, si
         column = *c == '\n' ? 1 : column + ((*c & 0xc0) != 0x80);
     }
     error_set(error, "%s:%u:%u: %s", file->path, line, column, error->text);
+}
+
+static const char *skip_string(const char *c)
+{
+    for (c++; *c && *c != '"'; c++)
+        c += c[0] == '\\' && c[1];
+    return c + (*c != '\0');
+}
+
+/* A value is adjacent strings, a bracketed list of them, or a word. */
+static const char *skip_value(const char *c)
+{
+    if (*c == '[' || *c == '(') {
+        while (*(c = skip_blanks_and_comments(c)) && !strchr("])", *c))
+            c = *c == '"' ? skip_string(c) : c + 1;
+        return c + (*c != '\0');
+    }
+    if (*c != '"')
+        return c + strcspn(c, ";, \t\r\n#/");
+    while (*skip_blanks_and_comments(c) == '"')
+        c = skip_string(skip_blanks_and_comments(c));
+    return c;
+}
+
+bool settings_edit(struct text *content, const char *path, const char *name, const char *value,
+                   struct error *error)
+{
+    struct settings file;
+    const config_setting_t *at =
+        settings_member(settings_parse(&file, path, text_string(content)), name);
+    bool valid = !file.failed || FAIL(error, "%s", file.error.text);
+
+    if (at) {
+        const char *start =
+            find_name(line_start(&file, config_setting_source_line(at)), name_of(at));
+        const char *last = file.source.data + content->length;
+
+        start = skip_blanks_and_comments(start + strcspn(start, "=:") + 1);
+        const char *end = skip_value(start);
+        content->length = (size_t)(start - file.source.data);
+        text_format(content, "%s%.*s", value, (int)(last - end), end);
+    } else if (valid) {
+        const char *newline = strchr(content->data, '\r') ? "\r\n" : "\n";
+        bool ends_line = !content->length || content->data[content->length - 1] == '\n';
+
+        text_format(content, "%s%s = %s;%s", ends_line ? "" : newline, name, value, newline);
+    }
+    settings_done(&file);
+    return valid;
 }
 
 const config_setting_t *settings_member(const config_setting_t *group, const char *name)

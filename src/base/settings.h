@@ -34,6 +34,10 @@ void settings_fail(struct settings *file, const config_setting_t *at, const char
 void settings_locate(const struct settings *file, const config_setting_t *at, size_t offset,
                      struct error *error);
 
+/* Gives a top-level setting of a file's text a new value, or adds it, and changes nothing else. */
+bool settings_edit(struct text *content, const char *path, const char *name, const char *value,
+                   struct error *error);
+
 const config_setting_t *settings_member(const config_setting_t *group, const char *name);
 /* The number of members of what must be a group. `known`, if given, lists their allowed names. */
 unsigned settings_group(struct settings *file, const config_setting_t *group,

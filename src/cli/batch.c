@@ -55,7 +55,9 @@ bool batch_run(struct feed *feed, const struct options *options, bool silent, st
 {
     struct batch batch = {.feed = feed,
                           .silent = silent,
-                          .stream = {.format = options->format, .grain = options->grain}};
+                          .stream = {.format = options->format,
+                                     .grain = options_grain(options),
+                                     .binary_units = options->preferences.binary_units}};
     struct pollfd sources[] = {{.fd = feed->wakeup, .events = POLLIN},
                                {.fd = signals_init(), .events = POLLIN}};
     bool printed;

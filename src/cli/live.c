@@ -13,11 +13,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* Waking a thread costs more than a sample does, so short intervals are handed over in batches. */
 #define WAKE_SCREEN_EVERY (100 * MILLISECOND)
 #define WAKE_STREAM_EVERY (50 * MILLISECOND)
+/* A view that has just opened its counters should not stay empty for a whole interval. */
+#define FIRST_SAMPLE_OF_VIEW (300 * MILLISECOND)
 
 struct live {
     struct feed feed;
@@ -25,6 +28,8 @@ struct live {
     const struct options *options;
     bool interactive;
     struct meter meter;
+    const char *const *measured; /* the groups that were wanted when it was planned */
+    unsigned plans_made;
     int64_t started_at, deadline;
     uint64_t taken;
     unsigned requests;
@@ -57,12 +62,15 @@ static void fail(struct live *live, bool fatal)
         live->feed.state = FEED_FAILED;
 }
 
-/* A recording that is about to end gets one more sample if it would lose a second, or be empty. */
+/* Counters that are about to close give one more sample. A recording that is about to end gets one
+ * more sample if it would lose a second, or be empty. */
 static bool owes_last_sample(const struct live *live)
 {
     int64_t now = clock_now(CLOCK_MONOTONIC);
     int64_t interval = live->feed.interval;
 
+    if (live->requests & REQUEST_METRICS)
+        return true;
     if (!live->writer || !(live->requests & (REQUEST_END | REQUEST_RECORDING)))
         return false;
     int64_t previous = now - (((now - live->deadline) % interval) + interval) % interval;
@@ -130,7 +138,8 @@ static void toggle_recording(struct live *live)
         end_recording(live);
         return;
     }
-    begin_recording(live, writer_create_dated(NULL, "uncoretop", &live->feed.notice));
+    begin_recording(
+        live, writer_create_dated(live->options->recordings, "uncoretop", &live->feed.notice));
     if (live->writer)
         error_set(&live->feed.notice, "Recording to %s", live->feed.recording);
     announce(live, !live->writer);
@@ -140,7 +149,8 @@ static void toggle_recording(struct live *live)
 static void write_snapshot(struct live *live)
 {
     struct feed *feed = &live->feed;
-    struct writer *writer = writer_create_dated(NULL, "uncoretop-snapshot", &feed->notice);
+    struct writer *writer =
+        writer_create_dated(live->options->recordings, "uncoretop-snapshot", &feed->notice);
 
     if (!writer) {
         announce(live, true);
@@ -157,6 +167,55 @@ static void write_snapshot(struct live *live)
     announce(live, !writer_close(writer, &feed->notice));
 }
 
+static bool live_offers(struct feed *feed, const char *const *groups)
+{
+    struct live *live = (struct live *)feed;
+    const struct selection *base = &live->subject->selection;
+    struct arena scratch = {0};
+    bool adds =
+        !live->options->metrics.count &&
+        selection_with_groups(base, live->subject->catalog, groups, &scratch).metrics.count >
+            base->metrics.count;
+
+    arena_done(&scratch);
+    return adds;
+}
+
+static bool open_meter(struct live *live, const char *const *groups, struct error *error)
+{
+    struct arena scratch = {0};
+    struct selection selection =
+        selection_with_groups(&live->subject->selection, live->subject->catalog, groups, &scratch);
+
+    meter_done(&live->meter);
+    bool opened = meter_init(&live->meter, live->subject, &selection, ++live->plans_made, error);
+    arena_done(&scratch);
+    live->measured = groups;
+    live->feed.plan = live->meter.plan;
+    if (opened && meter_left_out(&live->meter)) {
+        error_set(&live->feed.notice,
+                  "no counter is free for %s, so figures that need it are unknown",
+                  meter_left_out(&live->meter));
+        announce(live, true);
+    }
+    return opened;
+}
+
+static void change_metrics(struct live *live)
+{
+    struct feed *feed = &live->feed;
+
+    if (!open_meter(live, live_offers(feed, feed->wanted) ? feed->wanted : NULL, &feed->notice)) {
+        announce(live, true);
+        if (!open_meter(live, NULL, &feed->notice)) {
+            fail(live, true);
+            return;
+        }
+    }
+    live->deadline =
+        counters_last_read(live->meter.counters) + MIN(feed->interval, FIRST_SAMPLE_OF_VIEW);
+}
+
 static void carry_out_requests(struct live *live)
 {
     struct feed *feed = &live->feed;
@@ -169,6 +228,8 @@ static void carry_out_requests(struct live *live)
         toggle_recording(live);
     if (requests & REQUEST_INTERVAL)
         live->deadline = counters_last_read(live->meter.counters) + feed->interval;
+    if (requests & REQUEST_METRICS)
+        change_metrics(live);
     if (feed->state == FEED_RUNNING &&
         ((requests & REQUEST_END) || (live->options->count && live->taken >= live->options->count)))
         feed->state = FEED_ENDED;
@@ -180,6 +241,9 @@ static void live_request(struct feed *feed, enum feed_request request)
 {
     struct live *live = (struct live *)feed;
 
+    if (request == REQUEST_METRICS &&
+        live->measured == (live_offers(feed, feed->wanted) ? feed->wanted : NULL))
+        return;
     live->requests |= request;
     halt(live);
 }
@@ -222,18 +286,12 @@ static bool start(struct live *live, struct error *error)
 
     if (feed->wakeup < 0)
         return FAIL(error, "cannot make an eventfd: %s", strerror(errno));
-    if (!meter_init(&live->meter, live->subject, 1, error))
+    if (!open_meter(live, NULL, error))
         return false;
-    feed->plan = live->meter.plan;
     if (options->record) {
         begin_recording(live, writer_create(options->record, options->force, error));
         if (!live->writer)
             return false;
-    }
-    if (meter_left_out(&live->meter)) {
-        error_set(&feed->notice, "no counter is free for %s, so figures that need it are unknown",
-                  meter_left_out(&live->meter));
-        announce(live, true);
     }
     live->deadline = counters_last_read(live->meter.counters) + feed->interval;
     resume(live);
@@ -248,6 +306,7 @@ struct feed *live_open(struct subject *subject, const struct options *options, b
 
     live->feed = (struct feed){.next = live_next,
                                .request = live_request,
+                               .offers = live_offers,
                                .wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                .interval = options->interval};
     live->subject = subject;

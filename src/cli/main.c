@@ -48,14 +48,11 @@ static enum exit_status run(const struct options *options)
 int main(int argc, char **argv)
 {
     struct options options;
-    struct error error;
-    enum exit_status status = STATUS_USAGE;
 
     occupy_closed_streams();
-    if (options_parse(&options, argc, argv, &error))
+    enum exit_status status = options_parse(&options, argc, argv);
+    if (status == STATUS_DONE)
         status = run(&options);
-    else
-        complain("%s\nTry 'uncoretop --help'.", error.text);
     options_done(&options);
     return (int)status;
 }

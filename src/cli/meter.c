@@ -18,13 +18,13 @@ static bool open_counters(struct meter *meter, struct driver *driver, bool thoro
     return meter->counters;
 }
 
-bool meter_init(struct meter *meter, struct subject *subject, unsigned plan_number,
-                struct error *error)
+bool meter_init(struct meter *meter, struct subject *subject, const struct selection *selection,
+                unsigned plan_number, struct error *error)
 {
     bool refused;
 
     *meter = (struct meter){.plan = plan_new(plan_number)};
-    selection_to_plan(&subject->selection, subject->catalog, meter->plan, &meter->demand);
+    selection_to_plan(selection, subject->catalog, meter->plan, &meter->demand);
     bool opened = open_counters(meter, subject->driver, false, &refused);
     if (refused) { /* units that look alike are not */
         counters_close(meter->counters);

@@ -12,9 +12,9 @@ struct meter {
     struct open_failure refusal; /* of some event that is not counted, if any */
 };
 
-/* Plans the subject's chosen metrics and starts counting. Call meter_done either way. */
-bool meter_init(struct meter *meter, struct subject *subject, unsigned plan_number,
-                struct error *error);
+/* Plans the chosen metrics and starts counting. Call meter_done either way. */
+bool meter_init(struct meter *meter, struct subject *subject, const struct selection *selection,
+                unsigned plan_number, struct error *error);
 void meter_done(struct meter *meter);
 
 /* An event for which no counter could be had, or NULL. */

@@ -2,8 +2,8 @@
 #include "cli/batch.h"
 #include "cli/commands.h"
 #include "cli/live.h"
-#include "cli/user.h"
-#include "tui/tui.h"
+
+#include "cli/present.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -13,18 +13,17 @@ static bool records_to_stdout(const struct options *options)
     return options->record && !strcmp(options->record, "-");
 }
 
+static bool is_silent(const struct options *options)
+{
+    return options->quiet || records_to_stdout(options);
+}
+
 /* The screen is prepared first, so that a bad theme or terminal leaves no recording behind. */
 static bool watch(struct subject *subject, const struct options *options, struct error *error)
 {
-    bool silent = options->quiet || records_to_stdout(options);
-    bool interactive = !silent && !options->batch && isatty(STDOUT_FILENO);
-    struct arena scratch = {0};
-    struct tui_setup setup = {.theme = options->theme,
-                              .theme_folder = user_config_path(&scratch, "themes"),
-                              .ascii = options->ascii,
-                              .no_color = options->no_color,
-                              .grain = options->grain};
-    struct tui *tui = interactive ? tui_new(&setup, error) : NULL;
+    bool silent = is_silent(options);
+    bool interactive = !silent && present_on_screen(options);
+    struct tui *tui = interactive ? present_prepare_screen(options, error) : NULL;
     struct feed *feed =
         tui || !interactive ? live_open(subject, options, interactive, error) : NULL;
     struct error closing;
@@ -36,7 +35,7 @@ static bool watch(struct subject *subject, const struct options *options, struct
             complain("%s", error->text);
         done = FAIL(error, "%s", closing.text);
     }
-    arena_done(&scratch);
+
     return done;
 }
 
@@ -49,6 +48,8 @@ enum exit_status command_monitor(const struct options *options)
         complain("a recording is compressed, so it cannot go to a terminal; give --record a file");
         return STATUS_USAGE;
     }
+    if (!present_view_fits(options))
+        return STATUS_USAGE;
     signals_init();
     enum exit_status status = subject_init(&subject, options, "default");
     if (status == STATUS_DONE && !watch(&subject, options, &error)) {

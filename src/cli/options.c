@@ -1,6 +1,8 @@
 #include "cli/options.h"
 
 #include "base/quantity.h"
+#include "base/user.h"
+#include "cli/config.h"
 #include "sample/sampler.h"
 
 #include <getopt.h>
@@ -20,9 +22,11 @@ enum option_id {
     OPTION_PERF_METRICS,
     OPTION_PEAK,
     OPTION_DEMO,
+    OPTION_CONFIG,
     OPTION_THEME,
     OPTION_NO_COLOR,
     OPTION_ASCII,
+    OPTION_NO_MOUSE,
     OPTION_HELP,
     OPTION_VERSION,
     OPTION_END,
@@ -37,7 +41,7 @@ static const struct option_spec {
     [OPTION_METRICS] = {'m', "metrics", "LIST", "only these metrics or groups, comma separated"},
     [OPTION_BATCH] = {'b', "batch", NULL, "print each sample instead of showing the screen"},
     [OPTION_FORMAT] = {0, "format", "FORMAT", "table (default), csv or json; implies -b"},
-    [OPTION_VIEW] = {0, "view", "VIEW", "socket (default), aggregate or pmu"},
+    [OPTION_VIEW] = {0, "view", "VIEW", "socket (default), aggregate, pmu, or a screen's"},
     [OPTION_RECORD] = {'r', "record", "FILE", "record to a new file; - is standard output"},
     [OPTION_QUIET] = {'q', "quiet", NULL, "only record"},
     [OPTION_FORCE] = {0, "force", NULL, "overwrite the recording if it exists"},
@@ -46,9 +50,11 @@ static const struct option_spec {
                              "also take metrics from perf's JSON, for -m"},
     [OPTION_PEAK] = {0, "peak", "RATE", "peak DRAM bandwidth of one socket: 460.8GB/s"},
     [OPTION_DEMO] = {0, "demo", NULL, "show a simulated two-socket Tegra410"},
-    [OPTION_THEME] = {0, "theme", "NAME", "the screen's colours"},
+    [OPTION_CONFIG] = {'c', "config", "FILE", "read and save settings here"},
+    [OPTION_THEME] = {0, "theme", "NAME", "default, light, mono... (T shows each)"},
     [OPTION_NO_COLOR] = {'C', "no-color", NULL, "use no colours"},
     [OPTION_ASCII] = {'U', "ascii", NULL, "draw with ASCII characters only"},
+    [OPTION_NO_MOUSE] = {'M', "no-mouse", NULL, "leave the mouse to the terminal"},
     [OPTION_HELP] = {'h', "help", NULL, "show this help"},
     [OPTION_VERSION] = {'V', "version", NULL, "show the version"},
 };
@@ -87,6 +93,9 @@ static bool apply_value(struct options *options, enum option_id id, const char *
         return (parse_unsigned(value, &options->count) && options->count) ||
                FAIL(error, "'%s' is not a whole number above 0", value);
     case OPTION_METRICS:
+        if (options->metrics_place)
+            options->metrics = (struct names){0};
+        options->metrics_place = NULL;
         names_split(&options->metrics, &options->arena, value, ",");
         break;
     case OPTION_FORMAT:
@@ -95,8 +104,9 @@ static bool apply_value(struct options *options, enum option_id id, const char *
         options->batch = true;
         break;
     case OPTION_VIEW:
-        valid = parse_choice(grain_names, value, &choice, error);
-        options->grain = (enum grain)choice;
+        valid = parse_choice(view_names, value, &choice, error);
+        options->preferences.view = (enum view_id)choice;
+        options->view_is_given = true;
         break;
     case OPTION_RECORD:
         options->record = value;
@@ -110,7 +120,10 @@ static bool apply_value(struct options *options, enum option_id id, const char *
     case OPTION_PEAK:
         return parse_bandwidth(value, &options->peak, error);
     case OPTION_THEME:
-        options->theme = value;
+        options->preferences.theme = value;
+        return theme_exists(value, user_config_path(&options->arena, "themes"), error);
+    case OPTION_CONFIG:
+        options->config = value;
         break;
     default:
         break;
@@ -124,8 +137,10 @@ static void apply_flag(struct options *options, enum option_id id)
     options->quiet |= id == OPTION_QUIET;
     options->force |= id == OPTION_FORCE;
     options->demo |= id == OPTION_DEMO;
-    options->no_color |= id == OPTION_NO_COLOR;
-    options->ascii |= id == OPTION_ASCII;
+    options->preferences.no_color |= id == OPTION_NO_COLOR;
+    options->preferences.mouse &= id != OPTION_NO_MOUSE;
+    if (id == OPTION_ASCII)
+        options->preferences.glyphs = GLYPHS_ASCII;
     if (id == OPTION_HELP || id == OPTION_VERSION)
         options->command = id == OPTION_HELP ? COMMAND_HELP : COMMAND_VERSION;
 }
@@ -211,12 +226,33 @@ static bool check_combination(const struct options *options, struct error *error
     return true;
 }
 
-bool options_parse(struct options *options, int argc, char **argv, struct error *error)
+/* The flags are read before the configuration, to find it, and again after it, to win over it. */
+enum exit_status options_parse(struct options *options, int argc, char **argv)
 {
-    *options = (struct options){.interval = SECOND};
-    return parse_flags(options, argc, argv, error) &&
-           parse_command(options, argc - optind, argv + optind, error) &&
-           check_combination(options, error);
+    struct error error;
+
+    *options =
+        (struct options){.interval = SECOND, .preferences = {.theme = "default", .mouse = true}};
+    if (!parse_flags(options, argc, argv, &error) ||
+        !parse_command(options, argc - optind, argv + optind, &error) ||
+        !check_combination(options, &error)) {
+        complain("%s\nTry 'uncoretop --help'.", error.text);
+        return STATUS_USAGE;
+    }
+    if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION)
+        return STATUS_DONE;
+    options->metrics = (struct names){0};
+    if (config_read_into(options, &error) && parse_flags(options, argc, argv, &error))
+        return STATUS_DONE;
+    complain("%s", error.text);
+    return STATUS_FAILED;
+}
+
+enum grain options_grain(const struct options *options)
+{
+    size_t grain = choice_find(grain_names, view_names[options->preferences.view]);
+
+    return grain == NOT_FOUND ? GRAIN_SOCKET : (enum grain)grain;
 }
 
 void options_done(struct options *options)

@@ -1,7 +1,7 @@
 #include "cli/subject.h"
 
+#include "base/user.h"
 #include "cli/diagnose.h"
-#include "cli/user.h"
 #include "sample/demo.h"
 
 static enum exit_status read_catalog(struct subject *subject, const struct options *options,
@@ -98,6 +98,10 @@ enum exit_status subject_init(struct subject *subject, const struct options *opt
     if (status == STATUS_DONE)
         status = options->metrics.count ? choose_named(subject, &options->metrics, &error)
                                         : choose_usual(subject, usual, &error);
+    if (status != STATUS_DONE && subject->catalog && options->metrics_place) {
+        error_set(&error, "%s: %s", options->metrics_place, error.text);
+        status = STATUS_FAILED;
+    }
     if (status != STATUS_DONE)
         complain("%s", error.text);
     return status;

@@ -89,6 +89,30 @@ enum selection_result selection_add(struct selection *selection, struct catalog 
     return SELECTION_UNAVAILABLE;
 }
 
+struct selection selection_with_groups(const struct selection *base, struct catalog *catalog,
+                                       const char *const *groups, struct arena *arena)
+{
+    struct selection wider = {0};
+
+    for (size_t i = 0; i < base->metrics.count; i++)
+        index_list_add(&wider.metrics, arena, base->metrics.items[i]);
+    for (size_t i = 0; i < base->insisted.count; i++)
+        index_list_add(&wider.insisted, arena, base->insisted.items[i]);
+    for (size_t m = 0; groups && m < catalog->metric_count; m++) {
+        const struct catalog_metric *metric = &catalog->metrics[m];
+
+        for (size_t g = 0; groups[g] && !metric->platform->from_perf && !metric->def->is_default;
+             g++) {
+            if (is_in_group(metric->def, groups[g]) &&
+                catalog_resolve(catalog, m) == METRIC_AVAILABLE) {
+                index_list_add(&wider.metrics, arena, m);
+                index_list_add(&wider.insisted, arena, m);
+            }
+        }
+    }
+    return wider;
+}
+
 struct builder {
     struct catalog *catalog;
     struct plan *plan;

@@ -20,6 +20,11 @@ enum selection_result {
 enum selection_result selection_add(struct selection *selection, struct catalog *catalog,
                                     const char *name, struct error *error);
 
+/* A selection with those of the groups' metrics, perf's aside, that this machine has. The list
+ * ends with NULL, or is NULL. The result lives in `arena`. */
+struct selection selection_with_groups(const struct selection *base, struct catalog *catalog,
+                                       const char *const *groups, struct arena *arena);
+
 /* Fills a new plan, except for its grouping, and says what must be counted for it. Both borrow
  * from the catalog; the demand lives in the plan's arena. */
 void selection_to_plan(const struct selection *selection, struct catalog *catalog,

@@ -24,7 +24,7 @@ struct workload {
 
 static const struct workload workloads[] = {
     {"web serving", 6, {2.1e11, 1.7e11}, {0.07, 0.09}, 0.30, 0.24, 0.15},
-    {"model inference", 12, {7.4e11, 7.0e11}, {0.04, 0.05}, 0.12, 0.71, 0.22},
+    {"model inference", 12, {6.6e11, 6.2e11}, {0.04, 0.05}, 0.12, 0.71, 0.22},
     {"STREAM triad", 10, {1.03e12, 1.02e12}, {0.01, 0.01}, 0.27, 0.93, 0.01},
     {"memory on the wrong socket", 12, {4.2e11, 4.6e11}, {0.84, 0.03}, 0.24, 0.55, 0.06},
     {"checkpoint writes", 8, {3.8e11, 3.4e11}, {0.10, 0.12}, 0.72, 0.42, 0.45},

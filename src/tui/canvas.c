@@ -1,6 +1,7 @@
 #include "tui/canvas.h"
 
 #include "base/text.h"
+#include "tui/preferences.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,6 +10,8 @@
 #include <sys/param.h>
 #include <wchar.h>
 
+const char *const glyph_names[] = {"braille", "blocks", "ascii", NULL};
+
 void canvas_resize(struct canvas *canvas, int width, int height)
 {
     if (!canvas->cells || width != canvas->width || height != canvas->height)
@@ -16,6 +19,7 @@ void canvas_resize(struct canvas *canvas, int width, int height)
             xrealloc(canvas->cells, (size_t)width * (size_t)height, sizeof(struct cell));
     canvas->width = width;
     canvas->height = height;
+    canvas->clip = (struct rect){0, 0, width, height};
     for (int i = 0; i < width * height; i++)
         canvas->cells[i] = (struct cell){' ', STYLE(ROLE_TEXT)};
 }
@@ -27,8 +31,8 @@ void canvas_done(struct canvas *canvas)
 
 static uint32_t nearest_ascii(uint32_t character)
 {
-    static const wchar_t from[] = L"─━╌│┃╭╮╰╯└┤┴●■▒…·→←▲▼×◀▶▸█";
-    static const char to[] = "-=-||+++++++*#:~.><^vx<>>#";
+    static const wchar_t from[] = L"─━╌│┃╭╮╰╯└┤┴●■▒…·→←▲▼×◀▶╎█";
+    static const char to[] = "-=-||+++++++@#:$.><^vx<>:#";
     const wchar_t *found = wcschr(from, (wchar_t)character);
 
     _Static_assert(COUNT_OF(from) == COUNT_OF(to), "each character has its stand-in");
@@ -37,9 +41,7 @@ static uint32_t nearest_ascii(uint32_t character)
 
 static struct cell *cell_at(const struct canvas *canvas, int x, int y)
 {
-    return rect_contains((struct rect){0, 0, canvas->width, canvas->height}, x, y)
-               ? &canvas->cells[y * canvas->width + x]
-               : NULL;
+    return rect_contains(canvas->clip, x, y) ? &canvas->cells[y * canvas->width + x] : NULL;
 }
 
 void canvas_put(struct canvas *canvas, int x, int y, uint32_t character, struct style style)
@@ -142,20 +144,20 @@ struct rect put_format(struct canvas *canvas, struct rect *line, enum role role,
     return put_text(canvas, line, role, text);
 }
 
-/* Where a line of at most `width` columns ends: at a blank if there is one. */
+/* Where a line of at most `width` columns ends: at a blank or a comma if there is one. */
 static const char *line_end(const char *text, int width)
 {
-    const char *blank = NULL;
+    const char *gap = NULL;
 
     for (const char *c = text; *c;) {
         const char *start = c;
         uint32_t character = utf8_next(&c);
 
-        if (character == ' ')
-            blank = start;
         width -= character_width(character);
+        if (character == ' ' || (character == ',' && width >= 0))
+            gap = character == ' ' ? start : c;
         if (width < 0)
-            return blank ? blank : start > text ? start : c;
+            return gap ? gap : start > text ? start : c;
     }
     return text + strlen(text);
 }

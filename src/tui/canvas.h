@@ -22,6 +22,7 @@ struct cell {
 struct canvas {
     int width, height;
     struct cell *cells;
+    struct rect clip; /* nothing is drawn outside it; it must lie within the canvas */
     enum glyphs glyphs;
     bool has_color; /* else things must differ in shape */
 };

@@ -1,7 +1,7 @@
 /* The lines above and below every view. */
-#include "tui/keys.h"
-#include "tui/screen.h"
+#include "tui/panel.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -11,78 +11,163 @@ static void put_if_room(struct canvas *canvas, struct rect *line, enum role role
         put_format(canvas, line, role, "  %s", text);
 }
 
-static void draw_clock(struct screen *screen, struct rect *line)
+static struct short_text clock_text(int64_t time)
 {
-    int64_t shown = screen->readings.shown->time;
-    time_t seconds = (time_t)((shown ? shown : clock_now(CLOCK_REALTIME)) / SECOND);
+    time_t seconds = (time_t)(time / SECOND);
+    struct short_text result = {""};
     struct tm local;
-    char clock[16];
 
-    strftime(clock, sizeof clock, "  %H:%M:%S", localtime_r(&seconds, &local));
-    put_right(&screen->canvas, line, ROLE_DIM, clock);
+    if (localtime_r(&seconds, &local))
+        strftime(result.text, sizeof result.text, "%H:%M:%S", &local);
+    return result;
+}
+
+static void draw_states(struct screen *screen, struct rect *line)
+{
+    const struct frame *frame = screen->readings.shown;
+    struct canvas *canvas = &screen->canvas;
+
+    if (line->width >= 60) {
+        put_right(canvas, line, ROLE_DIM,
+                  clock_text(frame->time ? frame->time : clock_now(CLOCK_REALTIME)).text);
+        cut_right(line, 1);
+    }
+    if (frame->plan->machine.source == SOURCE_SIMULATED)
+        put_right(canvas, line, ROLE_WARNING, " SIMULATED");
+    if (screen->readings.frozen)
+        put_right(canvas, line, ROLE_WARNING, " PAUSED");
+    if (screen->feed->recording) {
+        const char *slash = strrchr(screen->feed->recording, '/');
+        const char *name = slash ? slash + 1 : screen->feed->recording;
+
+        if (text_width(name) + 24 <= line->width) {
+            put_right(canvas, line, ROLE_TEXT, name);
+            cut_right(line, 1);
+        }
+        put_right(canvas, line, ROLE_ALARM, "● REC");
+        cut_right(line, 1);
+    }
 }
 
 /* From the most important to the least, since a narrow terminal loses the rest. */
 void draw_header(struct screen *screen, struct rect line)
 {
     const struct machine *machine = &screen->readings.shown->plan->machine;
-    const char *recording = screen->feed->recording;
+    struct short_text interval = duration_text(clock_seconds(screen->feed->interval));
     struct canvas *canvas = &screen->canvas;
-    struct arena scratch = {0};
+    char sockets[32];
 
     line = inset(line, 1, 0);
-    if (line.width >= 60)
-        draw_clock(screen, &line);
-    if (machine->source == SOURCE_SIMULATED)
-        put_right(canvas, &line, ROLE_WARNING, " SIMULATED");
-    if (screen->readings.frozen)
-        put_right(canvas, &line, ROLE_WARNING, " PAUSED");
-    if (recording)
-        put_right(canvas, &line, ROLE_ALARM, " ● REC");
+    draw_states(screen, &line);
     put_text(canvas, &line, ROLE_TITLE, line.width >= 9 ? "uncoretop" : "");
 
-    struct short_text interval = duration_text(clock_seconds(screen->feed->interval));
     struct rect before = cut_left(&line, line.width - text_width(interval.text) - 2);
+    snprintf(sockets, sizeof sockets, "%zu socket%s", machine->socket_count,
+             machine->socket_count == 1 ? "" : "s");
     put_if_room(canvas, &before, ROLE_FIGURE, machine->title);
-    put_if_room(canvas, &before, ROLE_DIM,
-                arena_format(&scratch, "%zu socket%s", machine->socket_count,
-                             machine->socket_count == 1 ? "" : "s"));
+    put_if_room(canvas, &before, ROLE_DIM, sockets);
     before.width += line.width;
     put_if_room(canvas, &before, ROLE_DIM, interval.text);
-    if (recording && text_width(recording) + 2 <= before.width)
-        put_right(canvas, &before, ROLE_TEXT, recording);
-    arena_done(&scratch);
+}
+
+static void put_button(struct screen *screen, struct rect *line, enum action action,
+                       const char *key, const char *label, bool current)
+{
+    struct rect area = *line;
+
+    put_format(&screen->canvas, line, current ? ROLE_SELECTED : ROLE_KEY, " %.*s",
+               (int)strcspn(key, ","), key);
+    put_format(&screen->canvas, line, current ? ROLE_SELECTED : ROLE_DIM, "%s%s ",
+               *label ? " " : "", label);
+    area.width -= line->width;
+    screen_add_spot(screen, (struct spot){area, .action = action});
 }
 
 void draw_tabs(struct screen *screen, struct rect line)
 {
-    for (enum view_id view = 0; view < VIEW_COUNT; view++) {
-        bool current = view == screen->view;
+    bool present[VIEW_COUNT];
+    int width = 0;
 
-        put_format(&screen->canvas, &line, current ? ROLE_SELECTED : ROLE_KEY, " %d", view + 1);
-        put_format(&screen->canvas, &line, current ? ROLE_SELECTED : ROLE_DIM, " %s ",
-                   views[view].tab);
+    for (enum view_id view = 0; view < VIEW_COUNT; view++) {
+        present[view] = !screen_lacks(screen, view);
+        width += present[view] ? (int)strlen(views[view].tab) + 4 : 0;
     }
-    cut_right(&line, 1);
-    if (screen->feed->activity && text_width(screen->feed->activity) + 1 <= line.width)
-        put_right(&screen->canvas, &line, ROLE_DIM, screen->feed->activity);
+    bool all_named = width <= line.width + 1;
+    line.width += all_named;
+    for (enum view_id view = 0; view < VIEW_COUNT; view++) {
+        bool current = view == screen->preferences.view;
+
+        if (present[view])
+            put_button(screen, &line, (enum action)view, (char[]){(char)('1' + view), 0},
+                       all_named || current ? views[view].tab : "", current);
+    }
 }
 
-static void draw_legend(struct screen *screen, struct rect line)
+/* Within the bottom edge of the view. */
+void draw_legend(struct screen *screen, struct rect line)
+{
+    struct canvas *canvas = &screen->canvas;
+    char text[64];
+
+    line = inset(line, 2, 0);
+    for (const struct caveat *caveat = caveats; caveat->name; caveat++) {
+        int width = snprintf(text, sizeof text, " %c %s ", caveat->mark, caveat->name);
+
+        if ((screen->marked & caveat->quality) && width <= line.width)
+            put_right(canvas, &line, ROLE_DIM, text);
+    }
+    if (screen->feed->activity && text_width(screen->feed->activity) + 9 <= line.width)
+        put_format(canvas, &line, ROLE_DIM, " demo: %s ", screen->feed->activity);
+}
+
+/* A long message grows upwards, over the view. */
+static void draw_notice(struct screen *screen, struct rect line)
+{
+    struct canvas *canvas = &screen->canvas;
+    int width = text_width(screen->notice.text);
+    int extra = width <= line.width ? 0 : MIN((width + 20) / line.width + 1, line.y - 1);
+    struct rect area = {line.x, line.y - extra, line.width, 1 + extra};
+
+    canvas_fill(canvas, (struct rect){0, area.y, canvas->width, area.height}, ' ',
+                STYLE(ROLE_TEXT));
+    put_wrapped(canvas, &area, screen->notice_is_failure ? ROLE_ALARM : ROLE_FIGURE,
+                screen->notice.text);
+}
+
+static void draw_cursor_time(struct screen *screen, struct rect line)
 {
     const struct frame *frame = screen->readings.shown;
-    unsigned marked = 0;
+    struct panel panel =
+        panel_of(screen, screen->preferences.view == VIEW_DETAIL ? socket_scope(screen->socket)
+                                                                 : SCOPE_TOTAL);
+    struct point point = panel_point(&panel, plan_find_metric(frame->plan, "dram_total"));
+    int64_t ago = MAX(frame->monotonic - screen->cursor, 0);
 
-    for (size_t m = 0; m < frame->plan->metric_count; m++) {
-        for (size_t scope = 0; scope < unit_scope(frame->plan, 0); scope++) {
-            const struct caveat *caveat = value_caveat(frame_value(frame, scope, m));
+    put_format(&screen->canvas, &line, ROLE_KEY, "At %s, %s ago",
+               clock_text(frame->time - ago).text, duration_text(clock_seconds(ago)).text);
+    if (point.high > point.low) {
+        bool binary = screen->preferences.binary_units;
 
-            marked |= caveat ? caveat->quality : 0;
+        put_format(&screen->canvas, &line, ROLE_TEXT, "; DRAM from %s",
+                   figure_text(figure_of((struct value){point.low}, "B/s", binary)).text);
+        put_format(&screen->canvas, &line, ROLE_TEXT, " to %s",
+                   figure_text(figure_of((struct value){point.high}, "B/s", binary)).text);
+    }
+    put_if_room(&screen->canvas, &line, ROLE_DIM, "End: now");
+}
+
+static void draw_findings(struct screen *screen, struct rect line)
+{
+    static const enum role roles[] = {ROLE_DIM, ROLE_GOOD, ROLE_WARNING, ROLE_ALARM};
+    struct sentence sentences[RULE_COUNT];
+    size_t count = findings_say(&screen->findings, screen->readings.shown, sentences);
+
+    for (size_t i = 0; i < count; i++) {
+        if (!i || text_width(sentences[i].text) <= line.width) {
+            put_text(&screen->canvas, &line, roles[sentences[i].gravity], sentences[i].text);
+            cut_left(&line, 1);
         }
     }
-    for (const struct caveat *caveat = caveats; caveat->name; caveat++)
-        if (marked & caveat->quality)
-            put_format(&screen->canvas, &line, ROLE_DIM, "%c %s  ", caveat->mark, caveat->name);
 }
 
 void draw_status(struct screen *screen, struct rect line)
@@ -90,25 +175,19 @@ void draw_status(struct screen *screen, struct rect line)
     struct canvas *canvas = &screen->canvas;
 
     line = inset(line, 1, 0);
-    if (screen->prompt == PROMPT_INTERVAL) {
-        put_text(canvas, &line, ROLE_KEY, "Interval (0.5, 10ms, 2s): ");
+    if (screen->prompt != PROMPT_NONE) {
+        put_text(canvas, &line, ROLE_KEY,
+                 screen->prompt == PROMPT_SEARCH ? "Search: " : "Interval (0.5, 10ms, 2s): ");
         put_text(canvas, &line, ROLE_FIGURE, screen->typed);
         put_text(canvas, &line, ROLE_SELECTED, " ");
     } else if (screen->notice_until) {
-        /* A long message grows upwards, over the view. */
-        int extra = MIN((text_width(screen->notice.text) + 10) / (line.width + 1), line.y - 1);
-        struct rect area = {line.x, line.y - extra, line.width, 1 + extra};
-
-        if (text_width(screen->notice.text) <= line.width)
-            area = line;
-        canvas_fill(canvas, (struct rect){0, area.y, canvas->width, area.height}, ' ',
-                    STYLE(ROLE_TEXT));
-        put_wrapped(canvas, &area, screen->notice_is_failure ? ROLE_ALARM : ROLE_GOOD,
-                    screen->notice.text);
+        draw_notice(screen, line);
     } else if (!screen->readings.shown->interval) {
         put_text(canvas, &line, ROLE_DIM, "Waiting for the first sample.");
+    } else if (screen->cursor) {
+        draw_cursor_time(screen, line);
     } else {
-        draw_legend(screen, line);
+        draw_findings(screen, line);
     }
 }
 
@@ -128,10 +207,7 @@ void draw_footer(struct screen *screen, struct rect line)
 
         if (action == ACTION_HELP)
             reserved = 0;
-        if (!binding->hint || hint_width(binding) + reserved > line.width)
-            continue;
-        put_format(&screen->canvas, &line, ROLE_KEY, " %.*s", (int)strcspn(binding->names, ","),
-                   binding->names);
-        put_format(&screen->canvas, &line, ROLE_DIM, " %s ", binding->hint);
+        if (binding->hint && hint_width(binding) + reserved <= line.width)
+            put_button(screen, &line, action, binding->names, binding->hint, false);
     }
 }

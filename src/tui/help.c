@@ -1,37 +1,29 @@
-#include "tui/keys.h"
 #include "tui/screen.h"
 
 #include <sys/param.h>
 
-enum { COLUMN_WIDTH = 38, NAMES_WIDTH = 10, MARK_ROWS = 6 };
+enum { COLUMN_WIDTH = 37, NAMES_WIDTH = 10 };
 
-static void draw_marks(struct canvas *canvas, struct rect area)
+static void put_mark(struct canvas *canvas, struct rect *area, const char *mark, const char *name,
+                     const char *meaning)
 {
-    cut_top(&area, 1);
-    for (const struct caveat *caveat = caveats;; caveat++) {
-        struct rect line = cut_top(&area, 1);
+    struct rect line = cut_top(area, 1);
 
-        put_format(canvas, &line, ROLE_KEY, "%-3s",
-                   caveat->name ? (char[]){caveat->mark, 0} : "--");
-        put_format(canvas, &line, ROLE_TEXT, "%-13s", caveat->name ? caveat->name : "unknown");
-        put_text(canvas, &line, ROLE_DIM,
-                 caveat->name ? caveat->meaning : "not measured, which is not 0");
-        if (!caveat->name)
-            break;
-    }
+    put_format(canvas, &line, ROLE_KEY, "%-3s", mark);
+    put_format(canvas, &line, ROLE_TEXT, "%-13s", name);
+    put_text(canvas, &line, ROLE_DIM, meaning);
 }
 
 void draw_help(struct screen *screen, struct rect area)
 {
     struct canvas *canvas = &screen->canvas;
-    int width = MIN(area.width, 100);
-    int columns = ACTION_COUNT + MARK_ROWS + 2 > area.height && width >= 2 * COLUMN_WIDTH ? 2 : 1;
+    int columns = MAX(MIN((area.width - 4) / COLUMN_WIDTH, 3), 1);
     int rows = (ACTION_COUNT + columns - 1) / columns;
-    int height = MIN(area.height, rows + MARK_ROWS + 2);
-    struct rect inside = put_box(
-        canvas, inset(area, (area.width - width) / 2, (area.height - height) / 2), "Help", NULL);
-    struct rect keys = cut_top(&inside, rows);
 
+    area = inset(area, area.width > 130 ? (area.width - 120) / 2 : 0, (area.height - rows - 9) / 2);
+    struct rect inside = put_box(canvas, area, "Help", NULL);
+    struct rect page = scroll_begin(screen, &screen->overlay_scroll, inside);
+    struct rect keys = cut_top(&page, rows);
     for (int c = 0; c < columns; c++) {
         struct rect column = cut_left(&keys, keys.width / (columns - c));
 
@@ -42,5 +34,10 @@ void draw_help(struct screen *screen, struct rect area)
             put_text(canvas, &line, ROLE_TEXT, bindings[action].help);
         }
     }
-    draw_marks(canvas, inside);
+    cut_top(&page, 1);
+    for (const struct caveat *caveat = caveats; caveat->name; caveat++)
+        put_mark(canvas, &page, (char[]){caveat->mark, 0}, caveat->name, caveat->meaning);
+    put_mark(canvas, &page, "--", "unknown", "not measured, which is not 0");
+    put_mark(canvas, &page, "▲", "flagged", "past the threshold that perf gives it");
+    scroll_end(screen, &screen->overlay_scroll, inside, page);
 }

@@ -91,6 +91,7 @@ void history_set(struct history *history, struct series *series, struct point po
     if (point.weight > 0) {
         series->weighted_sum += (double)point.mean * point.weight;
         series->weight += point.weight;
+        series->quality |= point.quality;
         series->peak = fmax(series->peak, point.high);
     }
 }

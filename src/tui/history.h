@@ -30,6 +30,7 @@ struct series {
     struct point *points; /* parallel to the history's spans */
     /* Since the start, including what has been dropped. */
     double weighted_sum, weight, peak;
+    unsigned quality;
 };
 
 /* A zeroed history is empty. */

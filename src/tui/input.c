@@ -6,6 +6,7 @@
 
 static void set_interval(struct screen *screen, int64_t interval)
 {
+    screen->cursor = 0;
     screen->feed->interval = interval;
     screen->feed->request(screen->feed, REQUEST_INTERVAL);
 }
@@ -32,7 +33,9 @@ static void accept_prompt(struct screen *screen)
     struct error error;
     int64_t interval;
 
-    if (!*screen->typed)
+    if (screen->prompt == PROMPT_SEARCH)
+        memcpy(screen->search, screen->typed, sizeof screen->search);
+    if (screen->prompt == PROMPT_SEARCH || !*screen->typed)
         return;
     if (interval_parse(screen->typed, &interval, &error))
         set_interval(screen, interval);
@@ -56,33 +59,86 @@ static void edit_prompt(struct screen *screen, int key)
     }
 }
 
-enum action screen_press(struct screen *screen, int key)
+static void open_prompt(struct screen *screen, enum prompt prompt)
 {
-    enum action action = action_of(key);
-    enum overlay was_open = screen->overlay;
+    screen->prompt = prompt;
+    screen->typed[0] = '\0';
+}
 
-    screen->notice_until = 0;
-    if (screen->prompt != PROMPT_NONE) {
-        edit_prompt(screen, key);
-        return ACTION_COUNT;
+static void show_view(struct screen *screen, enum view_id view)
+{
+    const char *lack = screen_lacks(screen, view);
+
+    if (lack) {
+        screen_notify(screen, false, "%s", lack);
+        return;
     }
-    screen->overlay = OVERLAY_NONE;
+    screen->preferences.view = view;
+    screen->scroll.offset = 0;
+    if (!views[view].has_cursor)
+        screen->cursor = 0;
+}
+
+static void cycle_view(struct screen *screen, unsigned step)
+{
+    enum view_id view = screen->preferences.view;
+
+    do
+        view = (view + step) % VIEW_COUNT;
+    while (screen_lacks(screen, view));
+    show_view(screen, view);
+}
+
+static void cycle_socket(struct screen *screen, bool forward)
+{
+    bool in_table = screen->preferences.view == VIEW_TABLE;
+    size_t *choice = in_table ? &screen->table_scope : &screen->socket;
+    size_t count = screen->readings.shown->plan->machine.socket_count + in_table;
+
+    *choice = (*choice + (forward ? 1 : count - 1)) % count;
+    if (in_table || screen->preferences.view == VIEW_DETAIL)
+        screen->selected.scope = in_table ? *choice : socket_scope(*choice);
+}
+
+static void open_overlay(struct screen *screen, enum overlay overlay)
+{
+    if (overlay == OVERLAY_EXPLAIN && screen_selected_spot(screen) == NOT_FOUND)
+        screen_navigate(screen, ACTION_DOWN);
+    if (overlay == OVERLAY_HELP || screen_selected_spot(screen) != NOT_FOUND)
+        screen->overlay = overlay;
+    screen->overlay_scroll.offset = 0;
+}
+
+/* Undoes one thing at a time. */
+static void back_out(struct screen *screen)
+{
+    if (screen->cursor)
+        screen->cursor = 0;
+    else if (*screen->search && screen->preferences.view == VIEW_TABLE)
+        screen->search[0] = '\0';
+    else
+        screen->selected.metric[0] = '\0';
+}
+
+static void act(struct screen *screen, enum action action, enum overlay was_open)
+{
     switch (action) {
-    case ACTION_SOCKETS:
-    case ACTION_ALL:
-        screen->view = (enum view_id)(action - ACTION_SOCKETS);
-        break;
     case ACTION_NEXT_VIEW:
-        screen->view = (screen->view + 1) % VIEW_COUNT;
-        break;
     case ACTION_PREVIOUS_VIEW:
-        screen->view = (screen->view + VIEW_COUNT - 1) % VIEW_COUNT;
+        cycle_view(screen, action == ACTION_NEXT_VIEW ? 1 : VIEW_COUNT - 1);
+        break;
+    case ACTION_NEXT_SOCKET:
+    case ACTION_PREVIOUS_SOCKET:
+        cycle_socket(screen, action == ACTION_NEXT_SOCKET);
+        break;
+    case ACTION_SEARCH:
+        show_view(screen, VIEW_TABLE);
+        open_prompt(screen, PROMPT_SEARCH);
         break;
     case ACTION_SNAPSHOT:
-        screen->feed->request(screen->feed, REQUEST_SNAPSHOT);
-        break;
     case ACTION_RECORD:
-        screen->feed->request(screen->feed, REQUEST_RECORDING);
+        screen->feed->request(screen->feed,
+                              action == ACTION_RECORD ? REQUEST_RECORDING : REQUEST_SNAPSHOT);
         break;
     case ACTION_PAUSE:
         readings_freeze(&screen->readings, !screen->readings.frozen);
@@ -92,17 +148,79 @@ enum action screen_press(struct screen *screen, int key)
         step_interval(screen, action == ACTION_LONGER);
         break;
     case ACTION_INTERVAL:
-        screen->prompt = PROMPT_INTERVAL;
-        screen->typed[0] = '\0';
+        open_prompt(screen, PROMPT_INTERVAL);
         break;
     case ACTION_UNITS:
-        screen->binary_units = !screen->binary_units;
+        screen->preferences.binary_units = !screen->preferences.binary_units;
+        break;
+    case ACTION_EXPLAIN:
+        if (!was_open)
+            open_overlay(screen, OVERLAY_EXPLAIN);
         break;
     case ACTION_HELP:
-        screen->overlay = was_open == OVERLAY_HELP ? OVERLAY_NONE : OVERLAY_HELP;
+        if (was_open != OVERLAY_HELP)
+            open_overlay(screen, OVERLAY_HELP);
+        break;
+    case ACTION_CLOSE:
+        if (!was_open)
+            back_out(screen);
         break;
     default:
-        break;
+        if ((int)action < VIEW_COUNT)
+            show_view(screen, (enum view_id)action);
+    }
+}
+
+/* A click selects a figure, and a second one explains it. */
+static enum action click(struct screen *screen, struct press press)
+{
+    for (size_t i = 0; i < screen->spot_count; i++) {
+        const struct spot *spot = &screen->spots[i];
+        struct rect near = {spot->area.x - 1, spot->area.y, spot->area.width + 2, 1};
+
+        if (spot->action != ACTION_COUNT && rect_contains(spot->area, press.x, press.y))
+            return spot->action;
+        if (spot->action != ACTION_COUNT || screen->overlay ||
+            !rect_contains(near, press.x, press.y))
+            continue;
+        size_t before = screen_selected_spot(screen);
+        screen_select(screen, spot);
+        return before == screen_selected_spot(screen) ? ACTION_EXPLAIN : ACTION_COUNT;
+    }
+    return ACTION_COUNT;
+}
+
+/* The wheel scrolls a list if there is one to scroll, and else zooms. */
+static void turn_wheel(struct screen *screen, int direction)
+{
+    enum { WHEEL_ROWS = 3 };
+    struct scroll *scroll = screen->overlay ? &screen->overlay_scroll : &screen->scroll;
+
+    if (scroll->limit || screen->overlay)
+        scroll->offset += direction * WHEEL_ROWS;
+    else
+        screen_navigate(screen, direction > 0 ? ACTION_ZOOM_OUT : ACTION_ZOOM_IN);
+}
+
+enum action screen_press(struct screen *screen, struct press press)
+{
+    if (press.key == PRESS_IGNORED)
+        return ACTION_COUNT;
+    screen->notice_until = 0;
+    if (screen->prompt != PROMPT_NONE) {
+        edit_prompt(screen, press.key);
+        return ACTION_COUNT;
+    }
+    if (press.key == PRESS_WHEEL_UP || press.key == PRESS_WHEEL_DOWN) {
+        turn_wheel(screen, press.key == PRESS_WHEEL_DOWN ? 1 : -1);
+        return ACTION_COUNT;
+    }
+
+    enum action action = press.key == PRESS_CLICK ? click(screen, press) : action_of(press.key);
+    enum overlay was_open = screen->overlay;
+    if (!screen_navigate(screen, action)) {
+        screen->overlay = OVERLAY_NONE;
+        act(screen, action, was_open);
     }
     return action;
 }

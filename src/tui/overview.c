@@ -43,17 +43,17 @@ static void draw_bar(const struct overview *overview, const struct part *part, s
 
 static void draw_chart(const struct overview *overview, const struct part *part, struct rect area)
 {
-    bool stacked = part->metrics[1] != NOT_FOUND;
-    struct chart chart = {
-        .whole = part->metrics[0],
-        .part = part->metrics[1],
-        .whole_role = stacked ? ROLE_WRITE : part->role,
-        .part_role = ROLE_READ,
-        .whole_name = stacked ? "write" : part->label,
-        .part_name = "read",
-        .limit = part->metrics[2] == NOT_FOUND ? NAN : panel_peak(overview->panel).number};
+    struct chart chart = {part->metrics[0], NOT_FOUND, part->role, .whole_name = part->label,
+                          .limit = NAN};
 
+    if (!part->label)
+        chart = panel_main_chart(overview->panel);
     put_chart(overview->panel, area, &chart);
+}
+
+static void draw_note(const struct overview *overview, const struct part *part, struct rect area)
+{
+    put_wrapped(overview->panel->canvas, &area, part->role, part->label);
 }
 
 /* In a wide panel the columns keep left, and a sparkline fills the rest. */
@@ -175,18 +175,38 @@ static bool has_row(const char *name)
     return !strcmp(name, "dram_peak") || !strcmp(name, "dram_utilization");
 }
 
-/* DRAM traffic if the machine counts it, or else its first metric. */
-static struct part main_chart(const struct panel *panel)
+/* What the DRAM figure leaves out or rests on, and what "local" means where that is in doubt. */
+static void add_notes(struct overview *overview, int width)
 {
-    size_t total = plan_find_metric(panel->plan, "dram_total");
+    const struct plan *plan = overview->panel->plan;
+    size_t metric = plan_find_metric(
+        plan, plan_find_metric(plan, "dram_read") != NOT_FOUND ? "dram_read" : "dram_total");
+    const struct metric_info *info = metric == NOT_FOUND ? NULL : &plan->metrics[metric].info;
 
-    if (total != NOT_FOUND)
-        return (struct part){draw_chart,
-                             "total",
-                             {total, plan_find_metric(panel->plan, "dram_read"), total},
-                             ROLE_READ};
-    return (struct part){
-        draw_chart, panel->plan->metrics[0].info.title, {0, NOT_FOUND, NOT_FOUND}, ROLE_READ};
+    if (info && info->note && info->quality)
+        add_part(overview, (struct part){draw_note, info->note, {0}, ROLE_DIM},
+                 (struct band){(text_width(info->note) + 8) / width + 1,
+                               info->quality & QUALITY_PARTIAL ? 7 : 2});
+    if (plan->machine.sockets[0].nodes > 1 &&
+        panel_metric(overview->panel, "local_write") != NOT_FOUND)
+        add_part(overview,
+                 (struct part){draw_note, "Local means the socket, not a node.", {0}, ROLE_DIM},
+                 (struct band){1, 3});
+}
+
+/* A tall panel has room for a second graph. */
+static void add_second_chart(struct overview *overview)
+{
+    size_t latency = panel_metric(overview->panel, "read_latency");
+    size_t metric = latency != NOT_FOUND ? latency : panel_metric(overview->panel, "l2_miss_ratio");
+
+    if (metric != NOT_FOUND)
+        add_part(overview,
+                 (struct part){draw_chart,
+                               latency != NOT_FOUND ? "latency, ns" : "L2 misses",
+                               {metric},
+                               latency != NOT_FOUND ? ROLE_LATENCY : ROLE_CACHE},
+                 (struct band){5, 0, 1});
 }
 
 static void add_row(struct overview *overview, const struct row *row, double *largest_pair)
@@ -200,20 +220,21 @@ static void add_row(struct overview *overview, const struct row *row, double *la
         present |= part.metrics[i] != NOT_FOUND && (!i || row->draw != draw_bar);
     }
     if (row->draw == draw_chart)
-        add_part(overview, main_chart(panel), (struct band){3, row->priority, 3, 0});
+        add_part(overview, part, (struct band){3, row->priority, 3, 0});
     else if (present)
         add_part(overview, part, (struct band){1, row->priority, 0, 0});
     for (size_t i = 0; present && row->draw == draw_pair && i < 2; i++)
         *largest_pair = fmax(*largest_pair, panel_highest(panel, part.metrics[i], 8));
 }
 
-static void gather_parts(struct overview *overview)
+static void gather_parts(struct overview *overview, struct rect area)
 {
     const struct panel *panel = overview->panel;
     double largest_pair = 0;
 
     for (size_t r = 0; r < COUNT_OF(rows); r++)
         add_row(overview, &rows[r], &largest_pair);
+    add_notes(overview, area.width);
     for (size_t m = 0; m < panel->plan->metric_count; m++) {
         const struct metric_info *info = &panel->plan->metrics[m].info;
 
@@ -221,8 +242,11 @@ static void gather_parts(struct overview *overview)
             add_part(overview, (struct part){draw_trend, info->title, {m}, ROLE_CACHE},
                      (struct band){1, overview->count > 2 ? 1 : 7, 0, 0});
     }
+    if (area.height >= (int)overview->count + 16)
+        add_second_chart(overview);
     /* Four whole digits fit, and read better than a column of fractions of the next multiple. */
-    overview->multiple = multiple_for(largest_pair / 9, "B/s", panel->screen->binary_units);
+    overview->multiple =
+        multiple_for(largest_pair / 9, "B/s", panel->screen->preferences.binary_units);
 }
 
 /* A heading goes when no row is left under it. */
@@ -239,33 +263,6 @@ static void fit_parts(struct overview *overview, int height)
     layout_bands(overview->bands, overview->count, height);
 }
 
-static void draw_share_of_peak(const struct panel *panel, struct rect caption)
-{
-    size_t peak = plan_find_metric(panel->plan, "dram_peak");
-    struct value share = panel_value(panel, panel_metric(panel, "dram_utilization"));
-    struct arena scratch = {0};
-
-    if (!value_is_known(share) || peak == NOT_FOUND)
-        return;
-    const char *origin = panel->plan->metrics[peak].info.origin;
-    struct value ceiling = {panel_value(panel, peak).number, 0};
-    const char *percent =
-        arena_format(&scratch, " %s", figure_text(figure_of(share, "ratio", false)).text);
-    const char *of = arena_format(&scratch, " of %s ", origin ? origin : "peak");
-    const char *amount = arena_format(
-        &scratch, "%s ", figure_text(figure_of(ceiling, "B/s", panel->screen->binary_units)).text);
-    int width = text_width(percent) + text_width(of);
-
-    if (width + text_width(amount) <= caption.width)
-        put_right(panel->canvas, &caption, ROLE_DIM, amount);
-    if (width <= caption.width) {
-        put_right(panel->canvas, &caption, ROLE_DIM, of);
-        put_right(panel->canvas, &caption, share.number >= 0.75 ? ROLE_ALARM : ROLE_FIGURE,
-                  percent);
-    }
-    arena_done(&scratch);
-}
-
 void put_overview(const struct panel *panel, struct rect area, const char *title)
 {
     struct overview overview = {.panel = panel, .full_bar = panel_peak(panel).number};
@@ -276,12 +273,12 @@ void put_overview(const struct panel *panel, struct rect area, const char *title
         return;
     if (isnan(overview.full_bar))
         overview.full_bar = round_up_nicely(panel_highest(
-            panel, main_chart(panel).metrics[0], inside.width * plot_density(panel->canvas)));
-    draw_share_of_peak(panel, caption);
-    gather_parts(&overview);
+            panel, panel_main_chart(panel).whole, inside.width * plot_density(panel->canvas)));
+    gather_parts(&overview, inside);
     fit_parts(&overview, inside.height);
     for (size_t i = 0; i < overview.count; i++)
         if (overview.bands[i].height)
             overview.parts[i].draw(&overview, &overview.parts[i],
                                    cut_top(&inside, overview.bands[i].height));
+    put_share_of_peak(panel, caption);
 }

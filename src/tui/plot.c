@@ -5,6 +5,9 @@
 
 enum { BRAILLE_BLANK = 0x2800, LOWEST_BLOCK = 0x2581 };
 
+/* By side, and then from the bottom. */
+static const uint32_t dots[2][4] = {{0x40, 0x04, 0x02, 0x01}, {0x80, 0x20, 0x10, 0x08}};
+
 int plot_density(const struct canvas *canvas)
 {
     return canvas->glyphs == GLYPHS_BRAILLE ? 2 : 1;
@@ -31,8 +34,7 @@ static int level_of(double share, int steps)
 
 static struct style shaded(enum role role, int place, int length)
 {
-    return (struct style){(uint8_t)role,
-                          (uint8_t)(length > 1 ? place * SHADES / length : SHADES - 1)};
+    return (struct style){(uint8_t)role, (uint8_t)(length > 1 ? place * SHADES / length : 1)};
 }
 
 uint32_t plot_swatch(const struct canvas *canvas, bool is_upper)
@@ -66,19 +68,6 @@ static uint32_t column_glyph(const struct canvas *canvas, int eighths, bool is_u
     return is_upper && eighths == 8 ? L'▒' : LOWEST_BLOCK + (uint32_t)eighths - 1;
 }
 
-void plot_sparkline(struct canvas *canvas, struct rect line, const struct point *points, double top,
-                    enum role role)
-{
-    /* The top eighth stays free, so that rows do not touch. */
-    for (int i = 0; i < line.width && line.height > 0; i++) {
-        int level = MAX(level_of(points[i].high / top, 7), 1);
-
-        if (points[i].weight > 0)
-            canvas_put(canvas, line.x + i, line.y, column_glyph(canvas, level, false),
-                       points[i].high > 0 ? shaded(role, level - 1, 7) : STYLE(ROLE_TRACK));
-    }
-}
-
 /* Heights of one column, in steps from the foot of the graph. */
 struct heights {
     int part, solid, top;
@@ -102,7 +91,7 @@ static struct heights heights_of(const struct area_graph *graph, int column, int
 static struct cell braille_cell(const struct canvas *canvas, const struct area_graph *graph,
                                 const struct heights pair[2], int row, int rows)
 {
-    static const uint32_t dots[2][4] = {{0x40, 0x04, 0x02, 0x01}, {0x80, 0x20, 0x10, 0x08}};
+
     uint32_t pattern = 0;
     int part_lead = 0;
 
@@ -131,7 +120,7 @@ static struct cell block_cell(const struct canvas *canvas, const struct area_gra
     struct cell cell = {0, shaded(in_part ? graph->part_role : graph->whole_role, row, rows)};
 
     if (filled == 8 && heights.solid - row * 8 < 4)
-        cell.character = canvas->glyphs == GLYPHS_ASCII ? '|' : L'░';
+        cell.character = canvas->glyphs == GLYPHS_ASCII ? '%' : L'░';
     else if (filled > 0)
         cell.character = column_glyph(canvas, filled, graph->part && !in_part && plain);
     return cell;
@@ -162,4 +151,21 @@ void plot_area(struct canvas *canvas, struct rect area, const struct area_graph 
                        cell.style);
         }
     }
+}
+
+void plot_dot(struct canvas *canvas, struct rect area, double across, double up, bool is_latest)
+{
+    int column = (int)fmin(fmax(across, 0) * area.width * 2, area.width * 2 - 1);
+    int row = (int)fmin(fmax(up, 0) * area.height * 4, area.height * 4 - 1);
+    int x = area.x + column / 2;
+    int y = area.y + area.height - 1 - row / 4;
+    uint32_t present = canvas->cells[y * canvas->width + x].character;
+    uint32_t pattern = present >> 8 == BRAILLE_BLANK >> 8 ? present : BRAILLE_BLANK;
+
+    if (is_latest)
+        canvas_put(canvas, x, y, L'●', STYLE(ROLE_KEY));
+    else
+        canvas_put(canvas, x, y,
+                   canvas->glyphs == GLYPHS_BRAILLE ? pattern | dots[column % 2][row % 4] : '+',
+                   shaded(ROLE_LATENCY, row, area.height * 4));
 }

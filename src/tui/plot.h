@@ -14,10 +14,6 @@ double round_up_nicely(double number);
 void plot_bar(struct canvas *canvas, struct rect line, double first, enum role first_role,
               double second, enum role second_role);
 
-/* One point for each character. */
-void plot_sparkline(struct canvas *canvas, struct rect line, const struct point *points, double top,
-                    enum role role);
-
 /* Each has plot_density points for each character. */
 struct area_graph {
     const struct point *whole; /* drawn solid up to its least, and dotted up to its most */
@@ -28,5 +24,7 @@ struct area_graph {
 };
 
 void plot_area(struct canvas *canvas, struct rect area, const struct area_graph *graph);
+/* Adds a dot of a scatter plot, at shares of the area's width and height. */
+void plot_dot(struct canvas *canvas, struct rect area, double across, double up, bool is_latest);
 /* The character that stands for the whole or the part in a legend. */
 uint32_t plot_swatch(const struct canvas *canvas, bool is_upper);

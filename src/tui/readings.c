@@ -106,8 +106,10 @@ static void carry_over_cores(struct readings *readings)
     }
 }
 
-static void close_sum(struct readings *readings, size_t series_count)
+static void close_sum(struct readings *readings)
 {
+    const struct plan *plan = readings->work->plan;
+    const size_t series_count = plan->metric_count * series_per_metric(plan);
     const struct sample *sum = readings->sum;
 
     carry_over_cores(readings);
@@ -125,7 +127,7 @@ static void close_sum(struct readings *readings, size_t series_count)
         history_set(&readings->history, readings->series[i], point);
     }
     memset(readings->extremes, 0, series_count * sizeof *readings->extremes);
-    memcpy(readings->latest, sum, sample_size(&readings->work->plan->grouping));
+    memcpy(readings->latest, sum, sample_size(&plan->grouping));
     readings->summed = 0;
 }
 
@@ -133,8 +135,11 @@ bool readings_add(struct readings *readings, struct plan *plan, const struct sam
 {
     const size_t series_count = plan->metric_count * series_per_metric(plan);
 
-    if (readings->work->plan != plan)
+    if (readings->work->plan != plan) {
+        if (readings->summed)
+            close_sum(readings);
         follow_plan(readings, plan);
+    }
     if (readings->summed++)
         sample_add(readings->sum, sample, &plan->grouping);
     else
@@ -151,7 +156,7 @@ bool readings_add(struct readings *readings, struct plan *plan, const struct sam
     }
     if (!complete)
         return false;
-    close_sum(readings, series_count);
+    close_sum(readings);
     if (!readings->frozen)
         show_latest(readings);
     return !readings->frozen;

@@ -1,7 +1,5 @@
 #include "tui/terminal.h"
 
-#include "tui/keys.h"
-
 #include <curses.h>
 #include <langinfo.h>
 #include <locale.h>
@@ -64,6 +62,7 @@ static void guard_against_crashes(void)
 {
     const struct sigaction action = {.sa_handler = restore_and_die, .sa_flags = (int)SA_RESETHAND};
 
+    add_to_farewell(key_mouse ? "\033[?1006;1000l" : NULL);
     add_to_farewell(exit_attribute_mode);
     add_to_farewell(cursor_normal);
     add_to_farewell(keypad_local);
@@ -89,17 +88,36 @@ bool terminal_prepare(struct error *error)
            FAIL(error, "a '%s' terminal cannot move its cursor; set TERM, or use -b", name);
 }
 
-static enum glyphs best_glyphs(bool ascii)
+static enum glyphs best_glyphs(void)
 {
     const char *name = getenv("TERM");
 
-    if (ascii || strcmp(nl_langinfo(CODESET), "UTF-8") != 0 || (name && !strncmp(name, "vt", 2)))
+    if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0 || (name && !strncmp(name, "vt", 2)))
         return GLYPHS_ASCII;
     /* The fonts of Linux's own console have no braille. */
     return name && !strncmp(name, "linux", strlen("linux")) ? GLYPHS_BLOCKS : GLYPHS_BRAILLE;
 }
 
-bool terminal_open(struct canvas *canvas, bool ascii, bool no_color, struct error *error)
+/* Over a serial line or through a multiplexer, TERM often names another terminal than the one that
+ * sends the keys. A sequence that curses does not know would arrive as several other keys. */
+static void define_common_keys(void)
+{
+    static const struct {
+        const char *sequence;
+        int key;
+    } keys[] = {{"\033[A", KEY_UP},     {"\033[B", KEY_DOWN},   {"\033[C", KEY_RIGHT},
+                {"\033[D", KEY_LEFT},   {"\033[H", KEY_HOME},   {"\033OH", KEY_HOME},
+                {"\033[1~", KEY_HOME},  {"\033[F", KEY_END},    {"\033OF", KEY_END},
+                {"\033[4~", KEY_END},   {"\033[5~", KEY_PPAGE}, {"\033[6~", KEY_NPAGE},
+                {"\033[Z", KEY_BTAB},   {"\033[11~", KEY_F(1)}, {"\033[21~", KEY_F(10)},
+                {"\033[24~", KEY_F(12)}};
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (!key_defined(keys[i].sequence))
+            define_key(keys[i].sequence, keys[i].key);
+}
+
+bool terminal_open(bool no_color, bool *has_color, enum glyphs *best, struct error *error)
 {
     const char *no_color_variable = getenv("NO_COLOR");
 
@@ -115,6 +133,7 @@ bool terminal_open(struct canvas *canvas, bool ascii, bool no_color, struct erro
     cbreak();
     noecho();
     keypad(stdscr, TRUE);
+    define_common_keys();
     nodelay(stdscr, TRUE);
     typeahead(-1);
     set_escdelay(ESCAPE_DELAY_MS);
@@ -122,9 +141,15 @@ bool terminal_open(struct canvas *canvas, bool ascii, bool no_color, struct erro
     leaveok(stdscr, TRUE);
     terminal.has_color = !no_color && !(no_color_variable && *no_color_variable) && has_colors() &&
                          start_color() == OK && use_default_colors() == OK;
-    canvas->has_color = terminal.has_color;
-    canvas->glyphs = best_glyphs(ascii);
+    *has_color = terminal.has_color;
+    *best = best_glyphs();
     return true;
+}
+
+void terminal_set_mouse(bool on)
+{
+    mouseinterval(0);
+    mousemask(on ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
 }
 
 void terminal_close(void)
@@ -152,10 +177,26 @@ static short color_number(struct color color)
     return (short)(color.of_16 == 8 ? OWN_COLOR : color.of_16 - 8); /* grey is not black */
 }
 
+/* Pairs are numbered anew for each theme, and shared: a terminal with 8 colours has only 64. */
+static short pair_for(short foreground, short background, short *used)
+{
+    for (short pair = 1; pair <= *used; pair++) {
+        short has_foreground;
+        short has_background;
+
+        pair_content(pair, &has_foreground, &has_background);
+        if (has_foreground == foreground && has_background == background)
+            return pair;
+    }
+    if (init_pair((short)(*used + 1), foreground, background) != OK)
+        return 0;
+    return ++*used;
+}
+
 void terminal_set_theme(const struct theme *theme)
 {
-    if (terminal.has_color)
-        reset_color_pairs();
+    short used = 0;
+
     for (size_t role = 0; role < ROLE_COUNT; role++) {
         for (size_t shade = 0; shade < SHADES; shade++) {
             const struct look *look = &theme->looks[role][shade];
@@ -167,7 +208,7 @@ void terminal_set_theme(const struct theme *theme)
                 (look->background.of_16 != OWN_COLOR || look->background.of_256 != OWN_COLOR);
 
             terminal.pairs[role][shade] =
-                (short)(colored ? MAX(alloc_pair(foreground, background), 0) : 0);
+                (short)(colored ? pair_for(foreground, background, &used) : 0);
             terminal.attributes[role][shade] = (look->bold ? A_BOLD : 0) | (look->dim ? A_DIM : 0) |
                                                (look->reverse || lost_background ? A_REVERSE : 0) |
                                                (look->underline ? A_UNDERLINE : 0);
@@ -247,17 +288,46 @@ int terminal_input(void)
     return terminal.has_keys ? fileno(terminal.keyboard) : -1;
 }
 
-int terminal_key(void)
+static struct press mouse_press(void)
+{
+    MEVENT event;
+
+    if (getmouse(&event) != OK)
+        return (struct press){PRESS_IGNORED};
+    return (struct press){event.bstate & BUTTON1_PRESSED   ? PRESS_CLICK
+                          : event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP
+                          : event.bstate & BUTTON5_PRESSED ? PRESS_WHEEL_DOWN
+                                                           : PRESS_IGNORED,
+                          event.x, event.y};
+}
+
+struct press terminal_key(void)
 {
     static const int translations[][2] = {
-        {ERR, PRESS_NONE},       {KEY_ENTER, PRESS_ENTER},         {'\r', PRESS_ENTER},
-        {'\b', PRESS_BACKSPACE}, {KEY_BACKSPACE, PRESS_BACKSPACE}, {KEY_BTAB, PRESS_BACK_TAB},
-        {KEY_F(1), PRESS_F1},    {KEY_F(10), PRESS_F10},
+        {ERR, PRESS_NONE},
+        {KEY_ENTER, PRESS_ENTER},
+        {'\r', PRESS_ENTER},
+        {'\b', PRESS_BACKSPACE},
+        {KEY_BACKSPACE, PRESS_BACKSPACE},
+        {KEY_BTAB, PRESS_BACK_TAB},
+        {KEY_F(1), PRESS_F1},
+        {KEY_F(10), PRESS_F10},
+        {KEY_F(12), PRESS_F12},
+        {KEY_UP, PRESS_UP},
+        {KEY_DOWN, PRESS_DOWN},
+        {KEY_LEFT, PRESS_LEFT},
+        {KEY_RIGHT, PRESS_RIGHT},
+        {KEY_PPAGE, PRESS_PAGE_UP},
+        {KEY_NPAGE, PRESS_PAGE_DOWN},
+        {KEY_HOME, PRESS_HOME},
+        {KEY_END, PRESS_END},
     };
     int key = terminal.has_keys ? getch() : ERR;
 
+    if (key == KEY_MOUSE)
+        return mouse_press();
     for (size_t i = 0; i < COUNT_OF(translations); i++)
         if (translations[i][0] == key)
-            return translations[i][1];
-    return key < 128 ? key : PRESS_OTHER;
+            return (struct press){translations[i][1]};
+    return (struct press){key < 128 ? key : PRESS_IGNORED};
 }

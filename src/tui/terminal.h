@@ -2,13 +2,15 @@
 #pragma once
 
 #include "tui/canvas.h"
+#include "tui/keys.h"
 
 /* Checks what can be checked without touching the screen. */
 bool terminal_prepare(struct error *error);
-/* Takes over the screen, and tells the canvas what it can show. A crash restores the terminal. */
-bool terminal_open(struct canvas *canvas, bool ascii, bool no_color, struct error *error);
+/* Takes over the screen, and says what it can show. A crash restores the terminal. */
+bool terminal_open(bool no_color, bool *has_color, enum glyphs *best, struct error *error);
 void terminal_close(void);
 
+void terminal_set_mouse(bool on);
 void terminal_set_theme(const struct theme *theme);
 /* Follows the terminal's size, and gives it. */
 void terminal_measure(int *columns, int *rows);
@@ -21,4 +23,4 @@ void terminal_suspend(void);
 /* The descriptor that keys come from, or -1. */
 int terminal_input(void);
 /* Does not wait: PRESS_NONE if no key is there. */
-int terminal_key(void);
+struct press terminal_key(void);

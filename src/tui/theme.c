@@ -5,7 +5,6 @@
 #include "base/quantity.h"
 #include "base/settings.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -127,15 +126,18 @@ struct names theme_names(struct arena *arena, const char *folder)
     return names;
 }
 
-static bool no_such_theme(struct arena *scratch, const char *name, const char *folder,
-                          struct error *error)
+bool theme_exists(const char *name, const char *folder, struct error *error)
 {
-    struct names names = theme_names(scratch, folder);
+    struct arena scratch = {0};
+    struct names names = theme_names(&scratch, folder);
     const char *all = "";
 
     for (size_t i = 0; i < names.count; i++)
-        all = arena_format(scratch, "%s%s%s", all, i ? ", " : "", names.items[i]);
-    return FAIL(error, "there is no theme named '%s'; choose from %s", name, all);
+        all = arena_format(&scratch, "%s%s%s", all, i ? ", " : "", names.items[i]);
+    bool exists = names_find(&names, name) != NOT_FOUND ||
+                  FAIL(error, "there is no theme named '%s'; choose from %s", name, all);
+    arena_done(&scratch);
+    return exists;
 }
 
 bool theme_load(struct theme *theme, const char *name, const char *folder, struct error *error)
@@ -151,8 +153,16 @@ bool theme_load(struct theme *theme, const char *name, const char *folder, struc
     else if (builtin_text(name))
         loaded &= read_theme(theme, name, builtin_text(name), error);
     else
-        loaded = no_such_theme(&scratch, name, folder, error);
-    snprintf(theme->name, sizeof theme->name, "%s", name);
+        loaded = theme_exists(name, folder, error);
+
     arena_done(&scratch);
     return loaded;
+}
+
+bool theme_has_color(const struct theme *theme)
+{
+    struct color read = theme->looks[ROLE_READ][0].foreground;
+    struct color write = theme->looks[ROLE_WRITE][0].foreground;
+
+    return read.of_16 != write.of_16 || read.of_256 != write.of_256;
 }

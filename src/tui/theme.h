@@ -38,11 +38,14 @@ struct look {
 };
 
 struct theme {
-    char name[64];
+
     struct look looks[ROLE_COUNT][SHADES];
 };
 
 /* The user's file in `folder`, which may be NULL, wins over a built-in theme. Roles that a theme
  * leaves out look as in the default one. */
 bool theme_load(struct theme *theme, const char *name, const char *folder, struct error *error);
+/* Whether reads and writes differ in colour. */
+bool theme_has_color(const struct theme *theme);
+bool theme_exists(const char *name, const char *folder, struct error *error);
 struct names theme_names(struct arena *arena, const char *folder);

@@ -1,19 +1,29 @@
 #include "tui/tui.h"
 
 #include "base/signals.h"
+#include "base/user.h"
 #include "tui/input.h"
 #include "tui/terminal.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+/* A view opens its own counters only once the user has stayed for this long. */
+#define VIEW_SETTLES (150 * MILLISECOND)
+
 struct tui {
+    struct arena arena;
     struct tui_setup setup;
+    const char *theme_folder;
     struct theme theme;
     struct screen screen;
+    enum glyphs best_glyphs;
+    bool has_color;
     int columns, rows;
+    int64_t view_settles_at; /* monotonic; 0 once it has */
     bool stale, quitting;
 };
 
@@ -22,17 +32,83 @@ struct tui *tui_new(const struct tui_setup *setup, struct error *error)
     struct tui *tui = xcalloc(1, sizeof *tui);
 
     tui->setup = *setup;
-    if (theme_load(&tui->theme, setup->theme ? setup->theme : "default", setup->theme_folder,
-                   error) &&
+    tui->theme_folder = user_config_path(&tui->arena, "themes");
+    if (theme_load(&tui->theme, setup->preferences.theme, tui->theme_folder, error) &&
         terminal_prepare(error))
         return tui;
-    free(tui);
+    tui_free(tui);
     return NULL;
 }
 
 void tui_free(struct tui *tui)
 {
+    if (tui)
+        arena_done(&tui->arena);
     free(tui);
+}
+
+static void apply_preferences(struct tui *tui)
+{
+    struct screen *screen = &tui->screen;
+
+    screen->canvas.has_color = tui->has_color && theme_has_color(&tui->theme);
+    screen->canvas.glyphs = MAX(screen->preferences.glyphs, tui->best_glyphs);
+    terminal_set_theme(&tui->theme);
+    terminal_set_mouse(screen->preferences.mouse);
+}
+
+/* A theme that is broken is reported, and the next press goes past it. */
+static void next_theme(struct tui *tui)
+{
+    struct preferences *preferences = &tui->screen.preferences;
+    struct names names = theme_names(&tui->arena, tui->theme_folder);
+    struct theme theme;
+    struct error error;
+
+    preferences->theme = names.items[(names_find(&names, preferences->theme) + 1) % names.count];
+    if (theme_load(&theme, preferences->theme, tui->theme_folder, &error)) {
+        tui->theme = theme;
+        screen_notify(&tui->screen, false, "Theme: %s", preferences->theme);
+    } else {
+        screen_notify(&tui->screen, true, "%s", error.text);
+    }
+}
+
+static void save_settings(struct tui *tui)
+{
+    struct screen *screen = &tui->screen;
+    struct error outcome;
+    bool saved =
+        tui->setup.save(tui->setup.context, &screen->preferences, screen->feed->interval, &outcome);
+
+    screen_notify(screen, !saved, "%s", outcome.text);
+}
+
+static void act(struct tui *tui, enum action action)
+{
+    struct screen *screen = &tui->screen;
+    struct preferences *preferences = &screen->preferences;
+    switch (action) {
+    case ACTION_THEME:
+        next_theme(tui);
+        break;
+    case ACTION_GLYPHS:
+        preferences->glyphs = (screen->canvas.glyphs + 1) % (GLYPHS_ASCII + 1);
+        break;
+    case ACTION_MOUSE:
+        preferences->mouse = !preferences->mouse;
+        screen_notify(screen, false, "Mouse %s", preferences->mouse ? "on" : "off");
+        break;
+    case ACTION_SAVE:
+        save_settings(tui);
+        return;
+    case ACTION_REDRAW:
+        break;
+    default:
+        tui->quitting = action == ACTION_QUIT;
+        return;
+    }
+    apply_preferences(tui);
 }
 
 static void take_samples(struct tui *tui)
@@ -41,7 +117,7 @@ static void take_samples(struct tui *tui)
     struct feed *feed = screen->feed;
 
     for (const struct sample *sample; (sample = feed->next(feed));)
-        tui->stale |= readings_add(&screen->readings, feed->plan, sample);
+        tui->stale |= screen_add_sample(screen, sample);
     if (feed->has_notice) {
         screen_notify(screen, feed->notice_is_failure, "%s", feed->notice.text);
         feed->has_notice = false;
@@ -49,15 +125,19 @@ static void take_samples(struct tui *tui)
     }
 }
 
-/* A request is carried out by taking samples, and must be before the next key can make another. */
+/* Each key needs the drawing that the one before it led to, and its request carried out. */
 static void take_keys(struct tui *tui)
 {
-    for (int key; !tui->quitting && (key = terminal_key()) != PRESS_NONE;) {
-        enum action action = screen_press(&tui->screen, key);
+    struct screen *screen = &tui->screen;
 
-        if (action == ACTION_REDRAW)
-            terminal_forget();
-        tui->quitting = action == ACTION_QUIT;
+    for (struct press press; !tui->quitting && (press = terminal_key()).key != PRESS_NONE;) {
+        enum view_id before = screen->preferences.view;
+
+        if (tui->stale)
+            screen_draw(screen, tui->columns, tui->rows);
+        act(tui, screen_press(screen, press));
+        if (screen->preferences.view != before)
+            tui->view_settles_at = clock_now(CLOCK_MONOTONIC) + VIEW_SETTLES;
         tui->stale = true;
         take_samples(tui);
     }
@@ -74,19 +154,31 @@ static void take_signals(struct tui *tui)
     tui->stale = true;
 }
 
-/* Clears a notice whose time is up. Returns how long poll may sleep. */
-static int expire_notice(struct tui *tui)
+/* Clears a time that has come, and says so. One still to come limits `timeout`. */
+static bool has_come(int64_t *time, int *timeout)
 {
-    int64_t until = tui->screen.notice_until;
+    if (!*time || *time == INT64_MAX)
+        return false;
+    int64_t left = *time - clock_now(CLOCK_MONOTONIC);
+    if (left <= 0)
+        *time = 0;
+    else if (*timeout < 0 || left / MILLISECOND < *timeout)
+        *timeout = (int)(left / MILLISECOND) + 1;
+    return left <= 0;
+}
 
-    if (!until || until == INT64_MAX)
-        return -1;
-    int64_t left = until - clock_now(CLOCK_MONOTONIC);
-    if (left > 0)
-        return (int)(left / MILLISECOND) + 1;
-    tui->screen.notice_until = 0;
-    tui->stale = true;
-    return -1;
+/* Returns how long poll may sleep. */
+static int take_timers(struct tui *tui)
+{
+    struct screen *screen = &tui->screen;
+    int timeout = -1;
+
+    if (has_come(&tui->view_settles_at, &timeout)) {
+        screen->feed->wanted = views[screen->preferences.view].groups;
+        screen->feed->request(screen->feed, REQUEST_METRICS);
+    }
+    tui->stale |= has_come(&screen->notice_until, &timeout);
+    return timeout;
 }
 
 static void loop(struct tui *tui, int signals)
@@ -101,7 +193,7 @@ static void loop(struct tui *tui, int signals)
     take_signals(tui);
     take_samples(tui);
     while (!tui->quitting && !signals_want_exit() && feed->state == FEED_RUNNING) {
-        int timeout = expire_notice(tui);
+        int timeout = take_timers(tui);
 
         if (tui->stale) {
             screen_draw(&tui->screen, tui->columns, tui->rows);
@@ -123,22 +215,19 @@ static void loop(struct tui *tui, int signals)
 
 bool tui_run(struct tui *tui, struct feed *feed, struct error *error)
 {
-    struct screen *screen = &tui->screen;
     int signals = signals_init();
 
     /* Before curses starts, which would otherwise put in handlers of its own. */
     signals_catch(SIGWINCH);
     signals_catch(SIGTSTP);
     signals_catch(SIGCONT);
-    if (!terminal_open(&screen->canvas, tui->setup.ascii, tui->setup.no_color, error))
+    if (!terminal_open(tui->setup.preferences.no_color, &tui->has_color, &tui->best_glyphs, error))
         return false;
-    terminal_set_theme(&tui->theme);
-    screen->feed = feed;
-    screen->view = tui->setup.grain == GRAIN_AGGREGATE ? VIEW_ALL : VIEW_SOCKETS;
-    readings_init(&screen->readings, feed->plan);
+    screen_init(&tui->screen, feed, tui->setup.preferences);
+    apply_preferences(tui);
+    tui->view_settles_at = clock_now(CLOCK_MONOTONIC);
     loop(tui, signals);
     terminal_close();
-    readings_done(&screen->readings);
-    canvas_done(&screen->canvas);
+    screen_done(&tui->screen);
     return true;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "output/feed.h"
-#include "output/stream.h"
+#include "tui/preferences.h"
 
 struct tui_setup {
-    const char *theme;        /* NULL for the default */
-    const char *theme_folder; /* the user's; may be NULL */
-    bool ascii, no_color;
-    enum grain grain;
+    struct preferences preferences;
+    /* Keeps the settings for the next start, and words the outcome. */
+    bool (*save)(const void *context, const struct preferences *preferences, int64_t interval,
+                 struct error *outcome);
+    const void *context;
 };
 
 struct tui;

@@ -12,7 +12,9 @@ void fixture_init(struct fixture *fixture, const char *metrics)
 
     names_split(&options.metrics, &test_arena, metrics, ",");
     ck_assert_int_eq(subject_init(&fixture->subject, &options, "default"), STATUS_DONE);
-    ck_assert_msg(meter_init(&fixture->meter, &fixture->subject, 1, &error), "%s", error.text);
+    ck_assert_msg(
+        meter_init(&fixture->meter, &fixture->subject, &fixture->subject.selection, 1, &error),
+        "%s", error.text);
     fixture->sample = sample_new(&fixture->meter.plan->grouping);
     fixture->sample->interval = fixture->sample->monotonic = SECOND;
     fixture->frame = frame_new(fixture->meter.plan, true);

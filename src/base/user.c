@@ -1,0 +1,76 @@
+#include "base/user.h"
+
+#include "base/quantity.h"
+
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/fsuid.h>
+#include <unistd.h>
+
+static bool id_from(const char *variable, uint64_t *id)
+{
+    const char *text = secure_getenv(variable);
+
+    return text && parse_unsigned(text, id) && *id < UINT32_MAX;
+}
+
+bool user_behind_sudo(uid_t *user, gid_t *group)
+{
+    uint64_t user_id;
+    uint64_t group_id;
+
+    if (geteuid() || !id_from("SUDO_UID", &user_id) || !user_id || !id_from("SUDO_GID", &group_id))
+        return false;
+    *user = (uid_t)user_id;
+    *group = (gid_t)group_id;
+    return true;
+}
+
+static const char *home(void)
+{
+    uid_t user;
+    gid_t group;
+    const struct passwd *entry = user_behind_sudo(&user, &group) ? getpwuid(user) : NULL;
+    const char *folder = entry ? entry->pw_dir : secure_getenv("HOME");
+
+    return folder && *folder ? folder : NULL;
+}
+
+const char *user_config_path(struct arena *arena, const char *name)
+{
+    const char *folder = secure_getenv("XDG_CONFIG_HOME");
+
+    if (folder && *folder)
+        return arena_format(arena, "%s/uncoretop/%s", folder, name);
+    folder = home();
+    return folder ? arena_format(arena, "%s/.config/uncoretop/%s", folder, name) : NULL;
+}
+
+const char *user_expand_home(struct arena *arena, const char *path)
+{
+    const char *folder = !strcmp(path, "~") || !strncmp(path, "~/", 2) ? home() : NULL;
+
+    return arena_format(arena, "%s%s", folder ? folder : "", path + (folder != NULL));
+}
+
+void user_adopt_file(int descriptor)
+{
+    uid_t user;
+    gid_t group;
+
+    /* Some file systems have no owners, and the file is no less useful there. */
+    if (user_behind_sudo(&user, &group) && fchown(descriptor, user, group))
+        return;
+}
+
+void user_act_as(bool on)
+{
+    uid_t user;
+    gid_t group;
+
+    if (user_behind_sudo(&user, &group)) {
+        setfsgid(on ? group : getegid());
+        setfsuid(on ? user : geteuid());
+    }
+}

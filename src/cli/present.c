@@ -1,0 +1,32 @@
+#include "cli/present.h"
+
+#include "cli/config.h"
+
+#include <unistd.h>
+
+bool present_on_screen(const struct options *options)
+{
+    return !options->batch && isatty(STDOUT_FILENO);
+}
+
+bool present_view_fits(const struct options *options)
+{
+    const char *view = view_names[options->preferences.view];
+
+    if (!options->view_is_given || present_on_screen(options) ||
+        choice_find(grain_names, view) != NOT_FOUND)
+        return true;
+    complain("only the screen has the %s view; choose socket, aggregate or pmu", view);
+    return false;
+}
+
+static bool save(const void *options, const struct preferences *preferences, int64_t interval,
+                 struct error *outcome)
+{
+    return config_save(options, preferences, interval, outcome);
+}
+
+struct tui *present_prepare_screen(const struct options *options, struct error *error)
+{
+    return tui_new(&(struct tui_setup){options->preferences, save, options}, error);
+}
