@@ -16,25 +16,39 @@ src_libuncoretop_a_SOURCES = \
 	src/base/json_file.c src/base/json_file.h src/base/names.c src/base/names.h \
 	src/base/quantity.c src/base/quantity.h src/base/settings.c src/base/settings.h \
 	src/base/signals.c src/base/signals.h src/base/text.c src/base/text.h src/base/thread.h \
-	src/base/user.c src/base/user.h src/cli/batch.c src/cli/batch.h src/cli/commands.h \
-	src/cli/config.c src/cli/config.h src/cli/diagnose.c src/cli/diagnose.h src/cli/list.c \
-	src/cli/live.c src/cli/live.h src/cli/meter.c src/cli/meter.h src/cli/monitor.c \
-	src/cli/options.c src/cli/options.h src/cli/present.c src/cli/present.h src/cli/subject.c \
-	src/cli/subject.h src/host/cpulist.c src/host/cpulist.h src/host/encode.c src/host/encode.h \
-	src/host/host.c src/host/host.h src/host/pmu.c src/host/pmu.h src/host/sysfs.c \
-	src/host/sysfs.h src/host/topology.c src/host/topology.h src/metric/catalog.c \
-	src/metric/catalog.h src/metric/events.c src/metric/events.h src/metric/expr.c \
-	src/metric/expr.h src/metric/expr_parse.c src/metric/frame.c src/metric/frame.h \
-	src/metric/library.c src/metric/library.h src/metric/literal.c src/metric/literal.h \
-	src/metric/metric_def.c src/metric/operand.c src/metric/operand.h src/metric/perf_files.c \
-	src/metric/perf_files.h src/metric/perf_json.c src/metric/perf_json.h src/metric/plan.c \
-	src/metric/plan.h src/metric/platform.c src/metric/platform.h src/metric/resolve.c \
-	src/metric/selection.c src/metric/selection.h src/metric/tally.c src/metric/tally.h \
-	src/metric/value.c src/metric/value.h src/output/csv.c src/output/feed.h src/output/figure.c \
-	src/output/figure.h src/output/json_line.c src/output/stream.c src/output/stream.h \
-	src/output/table.c src/record/backlog.c src/record/backlog.h src/record/lines.c \
-	src/record/lines.h src/record/member.h src/record/recorder.c src/record/recorder.h \
-	src/record/writer.c src/record/writer.h src/sample/counters.c src/sample/counters.h \
+	src/base/user.c src/base/user.h src/cli/batch.c src/cli/batch.h src/cli/child.c \
+	src/cli/child.h src/cli/commands.h src/cli/config.c src/cli/config.h src/cli/diagnose.c \
+	src/cli/diagnose.h src/cli/list.c src/cli/live.c src/cli/live.h src/cli/marks.c \
+	src/cli/marks.h src/cli/measure.c src/cli/meter.c src/cli/meter.h src/cli/monitor.c \
+	src/cli/option_checks.c src/cli/option_table.c src/cli/option_table.h src/cli/options.c \
+	src/cli/options.h src/cli/playback.c src/cli/playback.h src/cli/present.c src/cli/present.h \
+	src/cli/publish.c src/cli/publish.h src/cli/reading.c src/cli/reading.h src/cli/replay.c \
+	src/cli/report.c src/cli/subject.c src/cli/subject.h src/cli/trigger.c src/cli/trigger.h \
+	src/host/cpulist.c src/host/cpulist.h src/host/encode.c src/host/encode.h src/host/host.c \
+	src/host/host.h src/host/pmu.c src/host/pmu.h src/host/sysfs.c src/host/sysfs.h \
+	src/host/topology.c src/host/topology.h src/metric/catalog.c src/metric/catalog.h \
+	src/metric/events.c src/metric/events.h src/metric/expr.c src/metric/expr.h \
+	src/metric/expr_parse.c src/metric/frame.c src/metric/frame.h src/metric/library.c \
+	src/metric/library.h src/metric/literal.c src/metric/literal.h src/metric/logged.c \
+	src/metric/logged.h src/metric/metric_def.c src/metric/operand.c src/metric/operand.h \
+	src/metric/perf_files.c src/metric/perf_files.h src/metric/perf_json.c \
+	src/metric/perf_json.h src/metric/plan.c src/metric/plan.h src/metric/platform.c \
+	src/metric/platform.h src/metric/resolve.c src/metric/selection.c src/metric/selection.h \
+	src/metric/tally.c src/metric/tally.h src/metric/value.c src/metric/value.h src/output/csv.c \
+	src/output/feed.h src/output/figure.c src/output/figure.h src/output/json_line.c \
+	src/output/stream.c src/output/stream.h src/output/table.c src/record/adjust.c \
+	src/record/adjust.h src/record/backlog.c src/record/backlog.h src/record/input.c \
+	src/record/input.h src/record/lines.c src/record/lines.h src/record/log.c src/record/log.h \
+	src/record/log_plan.c src/record/log_plan.h src/record/log_platform.c \
+	src/record/log_platform.h src/record/log_row.c src/record/log_row.h src/record/member.c \
+	src/record/member.h src/record/parse.h src/record/parse_plan.c src/record/parse_sample.c \
+	src/record/reader.c src/record/reader.h src/record/recorder.c src/record/recorder.h \
+	src/record/rotation.c src/record/rotation.h src/record/sources.c src/record/sources.h \
+	src/record/writer.c src/record/writer.h src/report/condition.c src/report/condition.h \
+	src/report/moment.c src/report/moment.h src/report/quantile.c src/report/quantile.h \
+	src/report/report.h src/report/report_html.c src/report/report_json.c \
+	src/report/report_table.c src/report/sheet.c src/report/sheet.h src/report/spread.c \
+	src/report/summary.c src/report/summary.h src/sample/counters.c src/sample/counters.h \
 	src/sample/demand.h src/sample/demo.c src/sample/demo.h src/sample/driver.c \
 	src/sample/driver.h src/sample/pack.c src/sample/pack.h src/sample/planner.c \
 	src/sample/planner.h src/sample/queue.c src/sample/queue.h src/sample/sample.c \
@@ -76,7 +90,8 @@ dist_man_MANS = \
 	man/uncoretop-platform.5 man/uncoretop-recording.5 man/uncoretop.1 man/uncoretop.cfg.5
 
 DOCS = \
-	docs/architecture.md docs/demo.png docs/page-faults.cfg docs/platforms.md
+	docs/architecture.md docs/demo.png docs/page-faults.cfg docs/performance.md \
+	docs/platforms.md
 
 # Installed as examples to copy; the program has its own.
 nobase_dist_doc_DATA = README.md NEWS $(DOCS) $(PLATFORMS) $(THEMES)

@@ -10,18 +10,19 @@ tests_units_SOURCES = \
 	tests/unit/screen.c tests/unit/units.h
 
 PROGRAM_TESTS = \
-	tests/test_config.py tests/test_descriptions.py tests/test_kernel.py tests/test_machines.py \
-	tests/test_perf_json.py tests/test_recording.py tests/test_screen.py tests/test_streams.py \
-	tests/test_views.py
+	tests/test_config.py tests/test_descriptions.py tests/test_kernel.py tests/test_logs.py \
+	tests/test_machines.py tests/test_perf_json.py tests/test_recording.py tests/test_replay.py \
+	tests/test_report.py tests/test_screen.py tests/test_streams.py tests/test_views.py
 
 TEST_SUPPORT = \
-	tests/data/version-1.cfg tests/lab/README.md tests/lab/guest.py tests/lab/machines.py \
-	tests/lab/machines_amd.py tests/lab/machines_arm.py tests/lab/machines_intel.py \
-	tests/lab/machines_nvidia.py tests/lab/model.py tests/lab/parts.py \
-	tests/lab/platform_table.py tests/lab/pmulab tests/lab/pmulab.c tests/lab/tree.py \
-	tests/lab/verdict.py tests/lab_checks.py tests/perf_tree_checks.py tests/support.py
+	tests/bench_replay.py tests/data/version-1.cfg tests/data/version-1.utop tests/lab/README.md \
+	tests/lab/guest.py tests/lab/machines.py tests/lab/machines_amd.py tests/lab/machines_arm.py \
+	tests/lab/machines_intel.py tests/lab/machines_nvidia.py tests/lab/model.py \
+	tests/lab/parts.py tests/lab/platform_table.py tests/lab/pmulab tests/lab/pmulab.c \
+	tests/lab/tree.py tests/lab/verdict.py tests/lab_checks.py tests/perf_tree_checks.py \
+	tests/support.py
 
-EXTRA_DIST += $(PROGRAM_TESTS) $(TEST_SUPPORT)
+EXTRA_DIST += $(PROGRAM_TESTS) $(TEST_SUPPORT) tests/fuzz/run tests/fuzz/reader.c tests/fuzz/log_row.c
 TESTS = tests/units $(PROGRAM_TESTS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(PYTHON) -B
@@ -34,7 +35,7 @@ tests/units:
 	@echo 'The tests need the Check library; install it and run configure again.' >&2; exit 1
 endif
 
-.PHONY: check-lab check-perf-json platform-table
+.PHONY: bench check-lab check-perf-json platform-table
 
 # PMU_EVENTS is tools/perf/pmu-events in Linux 6.12's source.
 check-perf-json: all tests/modelled
@@ -45,3 +46,6 @@ platform-table: tests/modelled
 
 check-lab: all
 	$(AM_TESTS_ENVIRONMENT) $(PYTHON) -B $(srcdir)/tests/lab_checks.py
+
+bench: all tests/modelled
+	$(AM_TESTS_ENVIRONMENT) $(PYTHON) -B $(srcdir)/tests/bench_replay.py

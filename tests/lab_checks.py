@@ -34,6 +34,36 @@ class LabCase(support.ScreenCase):
         return support.json_lines(self.in_lab(machine, script).stdout)
 
 
+class PerfLogs(LabCase):
+    FORMS = ["", "-x,", "-x';' --per-socket", "-j", "-I 500", "-I 500 -x, --per-socket", "-I 500 -A", "-I 500 -j -A",
+             "--per-socket", "-A -x'|'"]
+
+    def check(self, machine, events, arguments=()):
+        script = "".join(f"perf stat -a {form} -e '{events}' -o {i}.log sleep 1.2\n" for i, form in enumerate(self.FORMS))
+        self.in_lab(machine, "set -e\n" + script)
+        true = [socket["dram_read"] for socket in self.truth(machine)["sockets"]]
+        for i, form in enumerate(self.FORMS):
+            with self.subTest(form):
+                sample = support.json_lines(self.run_program("replay", f"{i}.log", "--format=json", *arguments).stdout)[0]
+                self.assert_near(sample["total"]["dram_read"], sum(true), 0.05)
+                if "--per-socket" in form or "-A" in form:
+                    for seen, expected in zip(sample["sockets"], true, strict=True):
+                        self.assert_near(seen["dram_read"], expected, 0.05)
+
+    def test_tegra410(self):
+        self.check("tegra410", ",".join(f"nvidia_ucf_pmu_{s}/mem_bytes_rd,dst_loc_cmem=1/" for s in (0, 1)))
+
+    def test_sapphire_rapids(self):
+        self.check("sapphire-rapids", "uncore_imc/cas_count_read/,duration_time")
+
+    def test_a_measured_command(self):
+        self.in_lab("tegra410", f"{shlex.quote(self.program)} --format json -o report -- sleep 1")
+        report, = support.json_lines((self.folder / "report").read_text())
+        for seen, true in zip(report["sockets"], self.truth("tegra410")["sockets"], strict=True):
+            self.assert_near(seen["dram_read_bytes"], true["dram_read"] * report["elapsed"], 0.03)
+            self.assert_near(seen["read_latency"]["mean"], true["read_latency"], 0.03)
+
+
 class Figures(LabCase):
     def test_every_machine_gives_its_true_figures(self):
         for machine in support.WITH_COUNTERS:

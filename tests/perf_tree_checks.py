@@ -23,9 +23,10 @@ def entries(path):
     return content if isinstance(content, list) else []
 
 
-def obliging_machine(listed, formulas, identifier):
+def obliging_machine(path, listed, formulas, identifier):
     """Has every PMU, term and sysfs alias that these entries and formulas name."""
-    machine = Machine([0], x86=("GenuineIntel", 6, 0))
+    vendor = "AuthenticAMD" if "amdzen" in str(path) else "GenuineIntel"
+    machine = Machine([0], midr=0x410fd030) if "arm64" in str(path) else Machine([0], x86=(vendor, 6, 0))
     known = {entry.get("EventName", entry.get("ArchStdEvent", "")).lower() for entry in listed}
     units = {RENAMED.get(unit, unit.lower().replace(",", "0_")) for entry in listed if (unit := entry.get("Unit"))}
     units |= {name for name in re.findall(r"([\w.]+)@[^@ ]+@", formulas) if name.lower() not in known}
@@ -46,7 +47,7 @@ class Compiling(support.Case):
         compats = {entry["Compat"] for entry in listed if "Compat" in entry}
         outcomes = {}
         for identifier in {name for name in (*compats, *IDENTIFIERS) if any(re.fullmatch(c, name) for c in compats)} or {""}:
-            self.use_model(obliging_machine(listed, formulas, identifier))
+            self.use_model(obliging_machine(path, listed, formulas, identifier))
             with open(self.sys.parent / "proc/cpuinfo", "a") as cpuinfo:
                 cpuinfo.write("bogomips\t: 4000.00\n")
             for line in support.json_lines(self.run_program("list", "--perf-metrics", path, "--format", "json").stdout):
@@ -111,6 +112,7 @@ AGREEMENTS = {
         ("llc_demand_data_read_miss_latency", "read_latency", times(1)),
         ("llc_demand_data_read_miss_latency_for_local_requests", "local_read_latency", times(1)),
         ("llc_demand_data_read_miss_latency_for_remote_requests", "remote_read_latency", times(1)),
+        ("tma_info_system_mem_read_latency", "read_latency", times(1)),
         ("upi_data_transmit_bw", "upi_sent", times(1e6)), ("tma_info_thread_ipc", "ipc", times(1))],
     "ampereone": [
         ("perf.ipc", "ipc", times(1)), ("l1d_cache_miss_ratio", "l1d_miss_ratio", times(1)),

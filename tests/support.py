@@ -34,6 +34,29 @@ def recording_lines(path):
     return json_lines(gzip.decompress(Path(path).read_bytes()).decode())
 
 
+def write_recording(path, gigabytes, marks=None, latencies=None):
+    """One sample a second from 2027-01-02 12:00 UTC, written from the manual. None is a counter that ran backwards."""
+    start = 1798891200
+    metric = {"description": "", "groups": ["dram"]}
+    lines = [
+        {"type": "header", "format": "uncoretop-recording", "version": 1, "platform": "test", "title": "<Test>",
+         "source": "live", "llc": "LLC", "sockets": [{"package_id": 0, "cpus": 1, "cores": 1, "dies": 1, "nodes": 1}]},
+        {"type": "plan", "plan": 1, "metrics": [
+            metric | {"name": "dram_total", "title": "DRAM total", "unit": "B/s", "kind": "rate", "formula": "bytes / duration_time"},
+            metric | {"name": "read_latency", "title": "Latency", "unit": "ns", "kind": "ratio", "formula": "d_ratio(waited, bytes)"}],
+         "events": [{"name": name, "spelling": name} for name in ("bytes", "waited")],
+         "units": [{"pmu": "p", "socket": 0, "cpu": 0}], "groups": [{"unit": 0, "events": [0, 1]}]}]
+    for i, amount in enumerate(gigabytes):
+        if i in (marks or {}):
+            lines.append({"type": "mark", "time": start + i, "name": marks[i]})
+        count = (9999 if amount is None else amount) * 10**9
+        lines.append({"type": "sample", "plan": 1, "time": start + i + 1, "monotonic": i + 1, "interval": 1,
+                      "counts": [[10**9, 10**9, count, count * (latencies[i] if latencies else 100)]]}
+                     | ({"faults": [0]} if amount is None else {}))
+    Path(path).write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+    return str(path)
+
+
 def wait_until(condition, describe=lambda: "the condition never held"):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):

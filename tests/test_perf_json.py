@@ -83,6 +83,13 @@ class PerfJson(support.Case):
             self.assertIn("rate", self.total(path, "rate"))
         self.use_model("sapphire-rapids")
         self.assert_refused(["--perf-metrics", "events"], 1, "no line for this CPU, GenuineIntel-6-8F-1")
+        self.file(metric("codes", "cpu@event\\=0xc0@"), name="events/arch/x86/new/codes.json")
+        self.assert_refused(["--perf-metrics", "events/arch/x86/new", "-m", "codes"], 1, "another maker's CPU")
+
+    def test_one_box_of_each_socket_is_still_one_clock(self):
+        self.use_model("sapphire-rapids")
+        sample, _ = self.result(self.file(metric("clock", "uncore_cha_0@event\\=0x1@ / duration_time")), "clock")
+        self.assert_near(sample["total"]["clock"], sum(socket["clock"] for socket in sample["sockets"]) / 2)
 
     def test_standard_events_and_compat(self):
         truth = self.use_model("imx8mn").truth

@@ -4,8 +4,8 @@ import os
 import signal
 from datetime import datetime, timezone
 
-import manual_keys
 import support
+import manual_keys
 
 
 class Formats(support.Case):
@@ -70,7 +70,7 @@ class BadInput(support.Case):
         for arguments, words in (
                 (["--dealy", "1"], "did you mean '--delay'"), (["-x"], "'-x'"), (["-d"], "needs a value"),
                 (["-d", "fast"], "0.5, 10ms"), (["-d", "0"], "1 ms"), (["-d", "1,000"], "thousands"),
-                (["-n", "0"], "above 0"), (["-n", "-1"], "above 0"), (["--format", "xml"], "table, csv or json"),
+                (["-n", "0"], "above 0"), (["-n", "-1"], "above 0"), (["--format", "xml"], "table, csv, json or html"),
                 (["--view", "core"], "aggregate"), (["--view", "curve"], "only the screen"),
                 (["--theme", "nope"], "choose from"), (["--peak", "460"], "GB/s"), (["lsit"], "did you mean 'list'"),
                 (["list", "more"], "'more'"), (["--demo=1"], "no value"), (["-q"], "--record"), (["-m", ""], "empty"),

@@ -35,6 +35,9 @@ bool file_read_text(const char *path, size_t limit, struct text *content, struct
         return FAIL(error, "%s: larger than the limit of %zu KiB", path, limit / 1024);
     if (strlen(text_string(content)) != content->length)
         return FAIL(error, "%s: holds NUL bytes, as UTF-16 does; save it as UTF-8 text", path);
+    /* A lone CR ends a line too. */
+    for (char *at = content->data; (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? '\r' : '\n';
     if (!strncmp(content->data, byte_order_mark, mark_length)) {
         content->length -= mark_length;
         memmove(content->data, content->data + mark_length, content->length);

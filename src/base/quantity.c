@@ -77,6 +77,41 @@ bool parse_bandwidth(const char *string, double *bytes_per_second, struct error 
     return *bytes_per_second > 0 || FAIL(error, "the bandwidth '%s' must be above 0", string);
 }
 
+bool parse_size(const char *string, double *bytes, struct error *error)
+{
+    static const struct suffix suffixes[] = {
+        {"B", 1},     {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12},
+        {"PB", 1e15}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40},
+        {"k", 1e3},   {"M", 1e6},      {"G", 1e9},      {"T", 1e12},     {NULL, 0},
+    };
+
+    return parse_quantity(string, suffixes, "a size such as 100MB", bytes, error);
+}
+
+bool parse_amount(const char *string, double *amount, const char **unit, struct error *error)
+{
+    static const struct suffix plain[] = {{"", 1}, {NULL, 0}};
+    static const struct suffix percent[] = {{"%", 0.01}, {NULL, 0}};
+    static const struct suffix times[] = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
+                                          {"min", 60},  {"h", 3600},  {NULL, 0}};
+    const char *wanted = "a number such as 300GB/s, 2TB, 150ns, 20% or 1.5";
+
+    *unit = strchr(string, '/')         ? "B/s"
+            : strchr(string, '%')       ? "ratio"
+            : strpbrk(string, "Bb")     ? "B"
+            : strpbrk(string, "SsNnHh") ? "s"
+                                        : "";
+    if (!strcmp(*unit, "B/s"))
+        return parse_bandwidth(string, amount, error);
+    if (!strcmp(*unit, "B"))
+        return parse_size(string, amount, error);
+    return parse_quantity(string,
+                          !**unit         ? plain
+                          : **unit == 's' ? times
+                                          : percent,
+                          wanted, amount, error);
+}
+
 bool parse_unsigned(const char *string, uint64_t *number)
 {
     char *end;

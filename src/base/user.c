@@ -2,7 +2,9 @@
 
 #include "base/quantity.h"
 
+#include <grp.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/fsuid.h>
@@ -73,4 +75,24 @@ void user_act_as(bool on)
         setfsgid(on ? group : getegid());
         setfsuid(on ? user : geteuid());
     }
+}
+
+bool user_become(void)
+{
+    uid_t user;
+    gid_t group;
+
+    if (!user_behind_sudo(&user, &group))
+        return true;
+
+    const struct passwd *entry = getpwuid(user);
+    char name[256] = "";
+    if (entry) {
+        snprintf(name, sizeof name, "%s", entry->pw_name);
+        setenv("HOME", entry->pw_dir, 1);
+        setenv("USER", entry->pw_name, 1);
+        setenv("LOGNAME", entry->pw_name, 1);
+    }
+    return !(entry ? initgroups(name, group) : setgroups(0, NULL)) && !setgid(group) &&
+           !setuid(user);
 }

@@ -18,3 +18,5 @@ const char *user_expand_home(struct arena *arena, const char *path);
 void user_adopt_file(int descriptor);
 /* While on, this thread reaches and makes files as they would. */
 void user_act_as(bool on);
+/* Gives up root for good, if it came from sudo. False, with errno set, on failure. */
+bool user_become(void);

@@ -62,8 +62,10 @@ bool batch_run(struct feed *feed, const struct options *options, bool silent, st
                                {.fd = signals_init(), .events = POLLIN}};
     bool printed;
 
-    while ((printed = print_waiting(&batch, error)) && feed->state == FEED_RUNNING)
+    while ((printed = print_waiting(&batch, error)) && feed->state == FEED_RUNNING) {
+        sources[0].fd = feed->wakeup;
         poll(sources, COUNT_OF(sources), -1);
+    }
     frame_free(batch.frame);
     stream_done(&batch.stream);
     text_done(&batch.out);

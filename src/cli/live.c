@@ -3,17 +3,22 @@
  */
 #include "cli/live.h"
 
+#include "cli/marks.h"
 #include "cli/meter.h"
-#include "record/backlog.h"
+#include "cli/trigger.h"
 #include "record/recorder.h"
 #include "sample/demo.h"
 #include "sample/sampler.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Waking a thread costs more than a sample does, so short intervals are handed over in batches. */
@@ -21,6 +26,8 @@
 #define WAKE_STREAM_EVERY (50 * MILLISECOND)
 /* A view that has just opened its counters should not stay empty for a whole interval. */
 #define FIRST_SAMPLE_OF_VIEW (300 * MILLISECOND)
+
+enum { SNAPSHOT_SAMPLES = 600 };
 
 struct live {
     struct feed feed;
@@ -40,6 +47,10 @@ struct live {
     struct writer *writer;
     int64_t recording_since;
     struct backlog backlog;
+    struct trigger trigger;
+    struct mark_fifo fifo;
+    struct arena arena;
+    int samples_wakeup; /* the feed's own, unless that also watches the FIFO */
 
     bool failed;
     struct error failure;
@@ -69,7 +80,8 @@ static bool owes_last_sample(const struct live *live)
     int64_t now = clock_now(CLOCK_MONOTONIC);
     int64_t interval = live->feed.interval;
 
-    if (live->requests & REQUEST_METRICS)
+    if ((live->requests & REQUEST_METRICS) ||
+        ((live->requests & REQUEST_END) && live->options->command == COMMAND_MEASURE))
         return true;
     if (!live->writer || !(live->requests & (REQUEST_END | REQUEST_RECORDING)))
         return false;
@@ -100,9 +112,11 @@ static void resume(struct live *live)
     };
 
     queue_free(live->queue);
-    setup.queues[0] = live->queue = queue_new(&feed->plan->grouping, capacity, feed->wakeup);
+    setup.queues[0] = live->queue =
+        queue_new(&feed->plan->grouping, capacity, live->samples_wakeup);
     if (live->writer)
-        live->recorder = recorder_start(live->writer, feed->plan, 4 * capacity, feed->wakeup);
+        live->recorder =
+            recorder_start(live->writer, feed->plan, 4 * capacity, live->samples_wakeup);
     if (live->recorder)
         setup.queues[1] = recorder_queue(live->recorder);
     if (live->recorder || !live->writer)
@@ -159,7 +173,7 @@ static void write_snapshot(struct live *live)
     struct sample *latest = sample_new(&feed->plan->grouping);
     counters_read(live->meter.counters, READ_AHEAD, latest);
     bool with_latest = !live->backlog.count || latest->interval >= WAKE_SCREEN_EVERY;
-    backlog_write(&live->backlog, BACKLOG_SAMPLES - with_latest, writer);
+    backlog_write(&live->backlog, SNAPSHOT_SAMPLES - with_latest, 0, writer);
     if (with_latest)
         writer_add(writer, feed->plan, latest);
     free(latest);
@@ -193,8 +207,9 @@ static bool open_meter(struct live *live, const char *const *groups, struct erro
     live->measured = groups;
     live->feed.plan = live->meter.plan;
     if (opened && meter_left_out(&live->meter)) {
-        error_set(&live->feed.notice,
-                  "no counter is free for %s, so figures that need it are unknown",
+        error_set(&live->feed.notice, "%s %s, so figures that need it are unknown",
+                  live->meter.refusal.cause == ENOENT ? "the kernel has no event"
+                                                      : "no counter is free for",
                   meter_left_out(&live->meter));
         announce(live, true);
     }
@@ -212,8 +227,12 @@ static void change_metrics(struct live *live)
             return;
         }
     }
-    live->deadline =
-        counters_last_read(live->meter.counters) + MIN(feed->interval, FIRST_SAMPLE_OF_VIEW);
+    /* A run of so many samples keeps its length: the one that was split counts once. */
+    if (live->options->count)
+        live->taken -= live->taken > 0;
+    else
+        live->deadline =
+            counters_last_read(live->meter.counters) + MIN(feed->interval, FIRST_SAMPLE_OF_VIEW);
 }
 
 static void carry_out_requests(struct live *live)
@@ -237,10 +256,34 @@ static void carry_out_requests(struct live *live)
         resume(live);
 }
 
+/* Halting waits for the recorder, so the writer is free. */
+static void drop_mark(struct live *live, const struct mark *mark)
+{
+    halt(live);
+    if (live->writer)
+        writer_mark(live->writer, live->feed.plan, mark);
+    if (live->trigger.writer)
+        writer_mark(live->trigger.writer, live->feed.plan, mark);
+    error_set(&live->feed.notice,
+              live->writer || live->trigger.writer
+                  ? "Marked '%s'"
+                  : "'%s' is not marked, since nothing is being recorded",
+              mark->name);
+    if (live->interactive)
+        announce(live, false);
+}
+
 static void live_request(struct feed *feed, enum feed_request request)
 {
     struct live *live = (struct live *)feed;
 
+    if (request == REQUEST_MARK) {
+        struct mark mark = {clock_now(CLOCK_REALTIME)};
+
+        snprintf(mark.name, sizeof mark.name, "%s", feed->typed);
+        drop_mark(live, &mark);
+        return;
+    }
     if (request == REQUEST_METRICS &&
         live->measured == (live_offers(feed, feed->wanted) ? feed->wanted : NULL))
         return;
@@ -261,7 +304,9 @@ static const struct sample *live_next(struct feed *feed)
     if (!sample) {
         eventfd_t ignored;
 
-        eventfd_read(feed->wakeup, &ignored);
+        eventfd_read(live->samples_wakeup, &ignored);
+        for (struct mark mark; mark_fifo_take(&live->fifo, &mark);)
+            drop_mark(live, &mark);
         sample = queue_take(live->queue);
     }
     if (!sample) {
@@ -274,25 +319,66 @@ static const struct sample *live_next(struct feed *feed)
     live->taken++;
     if (live->interactive)
         backlog_add(&live->backlog, feed->plan, sample);
+    enum trigger_news news = trigger_add(&live->trigger, feed->plan, sample, &feed->notice);
+    if (news == TRIGGER_NEWS)
+        announce(live, false);
+    if (news == TRIGGER_FAILED)
+        fail(live, !live->interactive);
     if (live->subject->simulated)
         feed->activity = demo_workload(clock_seconds(sample->monotonic - live->started_at));
     return sample;
 }
 
-static bool start(struct live *live, struct error *error)
+static bool watch_fifo(struct live *live, struct error *error)
+{
+    struct epoll_event readable = {.events = EPOLLIN};
+
+    if (!mark_fifo_open(&live->fifo, live->options->marks, error))
+        return false;
+    live->feed.wakeup = epoll_create1(EPOLL_CLOEXEC);
+    return (!epoll_ctl(live->feed.wakeup, EPOLL_CTL_ADD, live->samples_wakeup, &readable) &&
+            !epoll_ctl(live->feed.wakeup, EPOLL_CTL_ADD, live->fifo.descriptor, &readable)) ||
+           FAIL(error, "cannot watch %s: %s", live->options->marks, strerror(errno));
+}
+
+/* A trigger's files go beside the recording. Given only a folder, they are all that is saved. */
+static bool open_files(struct live *live, struct error *error)
 {
     const struct options *options = live->options;
+    const char *record = options->record;
+    bool rotates = options->rotation.size || options->rotation.span;
+    bool triggers = options->condition_count && options->command == COMMAND_MONITOR;
+    struct stat status;
+    bool is_folder = record && !stat(record, &status) && S_ISDIR(status.st_mode);
+    const char *folder = !record     ? options->recordings
+                         : is_folder ? record
+                                     : dirname(arena_copy(&live->arena, record));
+
+    if (triggers && !trigger_init(&live->trigger, options, folder, live->feed.plan, error))
+        return false;
+    if (!record || (triggers && is_folder && !rotates))
+        return true;
+    if (is_folder && !rotates)
+        return FAIL(error, "%s is a folder; name a file, or record into it with --rotate", record);
+    live->trigger.folder = rotates ? record : folder;
+    begin_recording(live, rotates ? writer_create_rotating(record, options->rotation, error)
+                                  : writer_create(record,
+                                                  options->append  ? EXISTS_APPEND
+                                                  : options->force ? EXISTS_OVERWRITE
+                                                                   : EXISTS_REFUSE,
+                                                  error));
+    return live->writer;
+}
+
+static bool start(struct live *live, struct error *error)
+{
     struct feed *feed = &live->feed;
 
     if (feed->wakeup < 0)
         return FAIL(error, "cannot make an eventfd: %s", strerror(errno));
-    if (!open_meter(live, NULL, error))
+    if ((live->options->marks && !watch_fifo(live, error)) || !open_meter(live, NULL, error) ||
+        !open_files(live, error))
         return false;
-    if (options->record) {
-        begin_recording(live, writer_create(options->record, options->force, error));
-        if (!live->writer)
-            return false;
-    }
     live->deadline = counters_last_read(live->meter.counters) + feed->interval;
     resume(live);
     return !live->failed || FAIL(error, "%s", live->failure.text);
@@ -309,6 +395,9 @@ struct feed *live_open(struct subject *subject, const struct options *options, b
                                .offers = live_offers,
                                .wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                .interval = options->interval};
+    live->samples_wakeup = live->feed.wakeup;
+    live->fifo.descriptor = -1;
+    live->backlog.capacity = SNAPSHOT_SAMPLES;
     live->subject = subject;
     live->options = options;
     live->interactive = interactive;
@@ -327,10 +416,17 @@ bool live_close(struct feed *feed, struct error *error)
     if (live->writer)
         end_recording(live);
 
+    if (!trigger_done(&live->trigger, &feed->notice))
+        fail(live, true);
+
     bool whole = !live->failed || FAIL(error, "%s", live->failure.text);
     queue_free(live->queue);
     backlog_done(&live->backlog);
     meter_done(&live->meter);
+    mark_fifo_close(&live->fifo);
+    arena_done(&live->arena);
+    if (feed->wakeup != live->samples_wakeup)
+        close(live->samples_wakeup);
     if (feed->wakeup >= 0)
         close(feed->wakeup);
     free(live);

@@ -40,6 +40,10 @@ static enum exit_status run(const struct options *options)
         return command_monitor(options);
     case COMMAND_LIST:
         return command_list(options);
+    case COMMAND_REPLAY:
+        return command_replay(options);
+    case COMMAND_REPORT:
+        return command_report(options);
     default:
         return describe_program(options->command);
     }
@@ -50,9 +54,10 @@ int main(int argc, char **argv)
     struct options options;
 
     occupy_closed_streams();
-    enum exit_status status = options_parse(&options, argc, argv);
+    int status = (int)options_parse(&options, argc, argv);
     if (status == STATUS_DONE)
-        status = run(&options);
+        status =
+            options.command == COMMAND_MEASURE ? command_measure(&options) : (int)run(&options);
     options_done(&options);
-    return (int)status;
+    return status;
 }

@@ -1,4 +1,4 @@
-#include "cli/options.h"
+#include "cli/option_table.h"
 
 #include "base/quantity.h"
 #include "base/user.h"
@@ -8,58 +8,7 @@
 #include <getopt.h>
 #include <string.h>
 
-enum option_id {
-    OPTION_DELAY,
-    OPTION_COUNT,
-    OPTION_METRICS,
-    OPTION_BATCH,
-    OPTION_FORMAT,
-    OPTION_VIEW,
-    OPTION_RECORD,
-    OPTION_QUIET,
-    OPTION_FORCE,
-    OPTION_PLATFORM,
-    OPTION_PERF_METRICS,
-    OPTION_PEAK,
-    OPTION_DEMO,
-    OPTION_CONFIG,
-    OPTION_THEME,
-    OPTION_NO_COLOR,
-    OPTION_ASCII,
-    OPTION_NO_MOUSE,
-    OPTION_HELP,
-    OPTION_VERSION,
-    OPTION_END,
-};
-
-static const struct option_spec {
-    char letter;
-    const char *name, *argument, *help;
-} specs[OPTION_END] = {
-    [OPTION_DELAY] = {'d', "delay", "TIME", "interval: 0.5, 10ms, 2s (default 1 s, least 1 ms)"},
-    [OPTION_COUNT] = {'n', "count", "N", "stop after N samples"},
-    [OPTION_METRICS] = {'m', "metrics", "LIST", "only these metrics or groups, comma separated"},
-    [OPTION_BATCH] = {'b', "batch", NULL, "print each sample instead of showing the screen"},
-    [OPTION_FORMAT] = {0, "format", "FORMAT", "table (default), csv or json; implies -b"},
-    [OPTION_VIEW] = {0, "view", "VIEW", "socket (default), aggregate, pmu, or a screen's"},
-    [OPTION_RECORD] = {'r', "record", "FILE", "record to a new file; - is standard output"},
-    [OPTION_QUIET] = {'q', "quiet", NULL, "only record"},
-    [OPTION_FORCE] = {0, "force", NULL, "overwrite the recording if it exists"},
-    [OPTION_PLATFORM] = {0, "platform", "NAME|FILE", "use this description, not the detected one"},
-    [OPTION_PERF_METRICS] = {0, "perf-metrics", "PATH",
-                             "also take metrics from perf's JSON, for -m"},
-    [OPTION_PEAK] = {0, "peak", "RATE", "peak DRAM bandwidth of one socket: 460.8GB/s"},
-    [OPTION_DEMO] = {0, "demo", NULL, "show a simulated two-socket Tegra410"},
-    [OPTION_CONFIG] = {'c', "config", "FILE", "read and save settings here"},
-    [OPTION_THEME] = {0, "theme", "NAME", "default, light, mono... (T shows each)"},
-    [OPTION_NO_COLOR] = {'C', "no-color", NULL, "use no colours"},
-    [OPTION_ASCII] = {'U', "ascii", NULL, "draw with ASCII characters only"},
-    [OPTION_NO_MOUSE] = {'M', "no-mouse", NULL, "leave the mouse to the terminal"},
-    [OPTION_HELP] = {'h', "help", NULL, "show this help"},
-    [OPTION_VERSION] = {'V', "version", NULL, "show the version"},
-};
-
-static const char *const command_names[] = {"list", NULL};
+static const char *const command_names[] = {"list", "replay", "report", NULL};
 
 enum { FIRST_LONG_CODE = 256 };
 
@@ -78,6 +27,27 @@ static bool parse_choice(const char *const *choices, const char *word, size_t *c
     return false;
 }
 
+static bool parse_count(const char *value, uint64_t *count, struct error *error)
+{
+    return (parse_unsigned(value, count) && *count) ||
+           FAIL(error, "'%s' is not a whole number above 0", value);
+}
+
+static bool parse_rotation(const char *value, struct rotation *rotation, struct error *error)
+{
+    const char last = value[strlen(value) - 1];
+    double size;
+
+    rotation->size = rotation->span = 0;
+    if (last == 'm' || (last >= '0' && last <= '9'))
+        return FAIL(error, "'%s' may be a size or a time; give a unit such as MB or min", value);
+    if (parse_size(value, &size, error))
+        rotation->size = llround(fmin(size, 4e18));
+    else if (!parse_duration(value, &rotation->span, error))
+        return FAIL(error, "'%s' is not a size such as 100MB or a time such as 1h", value);
+    return rotation->size || rotation->span || FAIL(error, "it must be above 0");
+}
+
 static bool apply_value(struct options *options, enum option_id id, const char *value,
                         struct error *error)
 {
@@ -88,10 +58,31 @@ static bool apply_value(struct options *options, enum option_id id, const char *
         return FAIL(error, "the value is empty");
     switch (id) {
     case OPTION_DELAY:
+        options->interval_is_given = true;
         return interval_parse(value, &options->interval, error);
     case OPTION_COUNT:
-        return (parse_unsigned(value, &options->count) && options->count) ||
-               FAIL(error, "'%s' is not a whole number above 0", value);
+        return parse_count(value, &options->count, error);
+    case OPTION_KEEP:
+        return parse_count(value, &options->rotation.keep, error);
+    case OPTION_REPEAT:
+        return parse_count(value, &options->repeat, error);
+    case OPTION_ROTATE:
+        return parse_rotation(value, &options->rotation, error);
+    case OPTION_TRIGGER:
+    case OPTION_FAIL_IF:
+        return condition_parse(
+            ARENA_PUSH(&options->arena, options->conditions, options->condition_count),
+            &options->arena, value, error);
+    case OPTION_MARKS:
+        options->marks = value;
+        break;
+    case OPTION_FROM:
+    case OPTION_TO:
+        *(id == OPTION_FROM ? &options->from : &options->to) = value;
+        break;
+    case OPTION_OUTPUT:
+        options->output = value;
+        break;
     case OPTION_METRICS:
         if (options->metrics_place)
             options->metrics = (struct names){0};
@@ -118,6 +109,7 @@ static bool apply_value(struct options *options, enum option_id id, const char *
         options->perf_metrics = value;
         break;
     case OPTION_PEAK:
+        options->peak_is_given = true;
         return parse_bandwidth(value, &options->peak, error);
     case OPTION_THEME:
         options->preferences.theme = value;
@@ -136,6 +128,9 @@ static void apply_flag(struct options *options, enum option_id id)
     options->batch |= id == OPTION_BATCH;
     options->quiet |= id == OPTION_QUIET;
     options->force |= id == OPTION_FORCE;
+    options->append |= id == OPTION_APPEND;
+    options->follow |= id == OPTION_FOLLOW;
+    options->as_root |= id == OPTION_AS_ROOT;
     options->demo |= id == OPTION_DEMO;
     options->preferences.no_color |= id == OPTION_NO_COLOR;
     options->preferences.mouse &= id != OPTION_NO_MOUSE;
@@ -150,7 +145,7 @@ static enum option_id id_of(int code)
     enum option_id id = 0;
 
     while (id < OPTION_END && code != FIRST_LONG_CODE + (int)id &&
-           (!code || code != specs[id].letter))
+           (!code || code != option_specs[id].letter))
         id++;
     return id;
 }
@@ -161,13 +156,13 @@ static bool reject_option(struct arena *arena, int code, const char *word, struc
     struct suggestion suggestion = {.typed = arena_copy_n(arena, word, strcspn(word, "="))};
 
     if (id != OPTION_END && code == ':')
-        return FAIL(error, "--%s needs a value: %s", specs[id].name, specs[id].help);
+        return FAIL(error, "--%s needs a value: %s", option_specs[id].name, option_specs[id].help);
     if (id != OPTION_END)
-        return FAIL(error, "--%s takes no value", specs[id].name);
+        return FAIL(error, "--%s takes no value", option_specs[id].name);
     if (optopt)
         return FAIL(error, "unknown option '-%c'", optopt);
     for (size_t i = 0; i < OPTION_END; i++)
-        suggestion_offer(&suggestion, arena_format(arena, "--%s", specs[i].name));
+        suggestion_offer(&suggestion, arena_format(arena, "--%s", option_specs[i].name));
     return FAIL(error, "unknown option '%s'%s", suggestion.typed, suggestion_hint(&suggestion));
 }
 
@@ -178,11 +173,11 @@ static bool parse_flags(struct options *options, int argc, char **argv, struct e
     char *letter = letters + 1;
 
     for (int id = 0; id < OPTION_END; id++) {
-        long_options[id] =
-            (struct option){specs[id].name, specs[id].argument != NULL, NULL, FIRST_LONG_CODE + id};
-        if (specs[id].letter)
-            *letter++ = specs[id].letter;
-        if (specs[id].letter && specs[id].argument)
+        long_options[id] = (struct option){option_specs[id].name, option_specs[id].argument != NULL,
+                                           NULL, FIRST_LONG_CODE + id};
+        if (option_specs[id].letter)
+            *letter++ = option_specs[id].letter;
+        if (option_specs[id].letter && option_specs[id].argument)
             *letter++ = ':';
     }
     optind = 0;
@@ -191,39 +186,56 @@ static bool parse_flags(struct options *options, int argc, char **argv, struct e
 
         if (id == OPTION_END)
             return reject_option(&options->arena, code, argv[optind - 1], error);
-        if (!specs[id].argument)
+        options->given |= UINT64_C(1) << id;
+        if (!option_specs[id].argument)
             apply_flag(options, id);
         else if (!apply_value(options, id, optarg, error))
-            return FAIL(error, "--%s: %s", specs[id].name, error->text);
+            return FAIL(error, "--%s: %s", option_specs[id].name, error->text);
     }
     return true;
 }
 
-static bool parse_command(struct options *options, int count, char **words, struct error *error)
+static bool parse_command(struct options *options, const struct names *words, struct error *error)
 {
-    if (!count || options->command != COMMAND_MONITOR)
+    if (options->command != COMMAND_MONITOR)
         return true;
+    if (!words->count) {
+        options->command = options->child ? COMMAND_MEASURE : COMMAND_MONITOR;
+        return !options->child || *options->child ||
+               FAIL(error, "a command to measure must follow --");
+    }
 
-    struct suggestion suggestion = {.typed = words[0]};
-    size_t command = choice_find(command_names, words[0]);
+    struct suggestion suggestion = {.typed = words->items[0]};
+    size_t command = choice_find(command_names, words->items[0]);
     suggestion_offer_all(&suggestion, command_names);
     if (command == NOT_FOUND)
-        return FAIL(error, "unknown command '%s'%s", words[0], suggestion_hint(&suggestion));
+        return FAIL(error, "unknown command '%s'%s", words->items[0],
+                    *suggestion_hint(&suggestion) ? suggestion_hint(&suggestion)
+                                                  : "; to measure a program, put -- before it");
     options->command = (enum command)(COMMAND_LIST + command);
-    return count == 1 || FAIL(error, "'%s' is one word too many for %s", words[1], words[0]);
+    for (size_t i = 1; i < words->count; i++)
+        names_add(&options->files, &options->arena, words->items[i]);
+    for (char **word = options->child; word && *word; word++)
+        names_add(&options->files, &options->arena, *word);
+
+    size_t most = options->command == COMMAND_REPORT ? 2 : options->command == COMMAND_REPLAY;
+    if (options->files.count > most)
+        return FAIL(error, "'%s' is one word too many for %s", options->files.items[most],
+                    words->items[0]);
+    return !most || options->files.count ||
+           FAIL(error, "%s needs a file, a folder, or - for standard input", words->items[0]);
 }
 
-static bool check_combination(const struct options *options, struct error *error)
+static bool parse_line(struct options *options, int argc, char **argv, struct error *error)
 {
-    if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION)
-        return true;
-    if ((options->quiet || options->force) && !options->record)
-        return FAIL(error, "--%s needs --record FILE", options->quiet ? "quiet" : "force");
-    if (options->command == COMMAND_LIST && options->record)
-        return FAIL(error, "list has nothing to record");
-    if (options->command == COMMAND_LIST && options->format == FORMAT_CSV)
-        return FAIL(error, "list prints a table or json, not csv");
-    return true;
+    struct names words = {0};
+
+    if (!parse_flags(options, argc, argv, error))
+        return false;
+    for (int i = optind; i < argc; i++)
+        names_add(&words, &options->arena, argv[i]);
+    return parse_command(options, &words, error) &&
+           (options->command >= COMMAND_HELP || options_check(options, error));
 }
 
 /* The flags are read before the configuration, to find it, and again after it, to win over it. */
@@ -233,15 +245,20 @@ enum exit_status options_parse(struct options *options, int argc, char **argv)
 
     *options =
         (struct options){.interval = SECOND, .preferences = {.theme = "default", .mouse = true}};
-    if (!parse_flags(options, argc, argv, &error) ||
-        !parse_command(options, argc - optind, argv + optind, &error) ||
-        !check_combination(options, &error)) {
+    for (int i = 1; i < argc; i++) {
+        if (!strcmp(argv[i], "--")) {
+            options->child = argv + i + 1;
+            argc = i;
+        }
+    }
+    if (!parse_line(options, argc, argv, &error)) {
         complain("%s\nTry 'uncoretop --help'.", error.text);
         return STATUS_USAGE;
     }
     if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION)
         return STATUS_DONE;
     options->metrics = (struct names){0};
+    options->condition_count = 0;
     if (config_read_into(options, &error) && parse_flags(options, argc, argv, &error))
         return STATUS_DONE;
     complain("%s", error.text);
@@ -258,25 +275,4 @@ enum grain options_grain(const struct options *options)
 void options_done(struct options *options)
 {
     arena_done(&options->arena);
-}
-
-void options_help(struct text *out)
-{
-    enum { HELP_COLUMN = 28 };
-
-    text_add(out,
-             "Usage: uncoretop [OPTION]...       show DRAM bandwidth, latency and caches, live\n"
-             "       uncoretop list [OPTION]...  show this machine's metrics and formulas\n"
-             "\nOptions:\n");
-    for (const struct option_spec *spec = specs; spec < specs + OPTION_END; spec++) {
-        size_t start = out->length;
-
-        if (spec->letter)
-            text_format(out, "  -%c,", spec->letter);
-        text_format(out, "%s --%s %s", spec->letter ? "" : "     ", spec->name,
-                    spec->argument ? spec->argument : "");
-        size_t used = out->length - start;
-        text_repeat(out, ' ', used < HELP_COLUMN ? HELP_COLUMN - used : 1);
-        text_format(out, "%s\n", spec->help);
-    }
 }

@@ -3,26 +3,49 @@
 
 #include "base/names.h"
 #include "output/stream.h"
+#include "record/rotation.h"
+#include "report/condition.h"
 #include "tui/preferences.h"
 
-enum exit_status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
+enum exit_status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_CONDITION };
 
-enum command { COMMAND_MONITOR, COMMAND_LIST, COMMAND_HELP, COMMAND_VERSION };
+enum command {
+    COMMAND_MONITOR,
+    COMMAND_LIST,
+    COMMAND_REPLAY,
+    COMMAND_REPORT,
+    COMMAND_MEASURE,
+    COMMAND_HELP,
+    COMMAND_VERSION
+};
 
 struct options {
     struct arena arena;
     enum command command;
-    bool batch, quiet, demo, force;
+    uint64_t given; /* a bit for each option on the command line */
+    bool batch, quiet, demo, force, append, follow, as_root;
     enum format format;
     struct preferences preferences;
     bool view_is_given;
     int64_t interval;
+    bool interval_is_given;
     uint64_t count; /* 0: no end */
     struct names metrics;
     const char *record, *platform, *perf_metrics, *config;
     const char *recordings;    /* the folder for those that keys start; NULL for the current one */
     const char *metrics_place; /* the file and line, if the configuration chose them */
     double peak;
+    bool peak_is_given; /* on the command line */
+
+    struct rotation rotation;
+    const char *marks;            /* a FIFO */
+    struct condition *conditions; /* of --trigger or --fail-if */
+    size_t condition_count;
+
+    struct names files; /* to replay or report */
+    const char *from, *to, *output;
+    char **child; /* the command to measure; ends with NULL */
+    uint64_t repeat;
 };
 
 /* Reads the configuration too. Says on standard error why it fails. Call options_done either way.

@@ -20,9 +20,15 @@ bool present_view_fits(const struct options *options)
     return false;
 }
 
-static bool save(const void *options, const struct preferences *preferences, int64_t interval,
+/* A replay's interval, peak and metrics are another machine's. */
+static bool save(const void *context, const struct preferences *preferences, int64_t interval,
                  struct error *outcome)
 {
+    const struct options *options = context;
+
+    if (options->command == COMMAND_REPLAY)
+        return FAIL(outcome,
+                    "Settings are saved from the live screen or the demo, not from a replay.");
     return config_save(options, preferences, interval, outcome);
 }
 

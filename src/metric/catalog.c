@@ -223,7 +223,8 @@ static double describe_machine(struct catalog *catalog)
         for (size_t i = 0; i < platform->pmu_count; i++)
             apply_traits(catalog, &platform->pmus[i]);
     }
-    return nominal_peak;
+    machine->ceiling = machine->merged ? 0 : machine->ceiling;
+    return machine->merged ? 0 : nominal_peak;
 }
 
 /* A fault in a user's file is reported at once, whichever metrics are asked for. */
@@ -242,13 +243,16 @@ struct catalog *catalog_new(struct host *host, const struct catalog_setup *setup
 
     catalog->host = host;
     catalog->machine.source = setup->source;
+    catalog->machine.merged = setup->merged;
     catalog->traits = arena_alloc(&catalog->arena, host->pmu_count, sizeof *catalog->traits);
     catalog->events = (struct event_table){.arena = &catalog->arena,
                                            .host = host,
                                            .traits = catalog->traits,
+                                           .logged = setup->logged,
                                            .is_reserved = names_a_metric,
                                            .context = catalog};
-    if (descriptions_find(&catalog->descriptions, host, setup->platform_folder, setup->platform,
+    if (descriptions_find(&catalog->descriptions, setup->logged ? NULL : host,
+                          setup->platform_folder, (const char *[]){setup->platform, setup->cores},
                           error) &&
         (!setup->perf_metrics ||
          (catalog->perf = perf_json_load(setup->perf_metrics, host, error)))) {

@@ -10,6 +10,11 @@ struct catalog_setup {
     const char *perf_metrics;    /* a path to perf's JSON; may be NULL */
     double peak;                 /* of one socket, in bytes per second; 0 if not given */
     enum source source;
+
+    /* For a perf stat log, for which nothing is detected. */
+    const struct logged_events *logged;
+    const char *cores; /* a second description; may be NULL */
+    bool merged;
 };
 
 struct index_list {

@@ -114,19 +114,39 @@ static void respell(struct search *search, const char *pattern, const struct spe
                                      spelling->modifiers);
 }
 
-/* Returns whether any PMU has the name. */
-static bool search_named_pmus(struct search *search, const struct spelling *spelling)
+/* The PMU in a spelling is a description's handle, or else a pattern. */
+static struct selector selector_of(const struct platform *platform, struct spelling *spelling)
 {
-    const struct platform *platform = search->platform;
-    struct host *host = search->table->host;
-    const char *pattern = spelling->pmu;
-    struct selector selector = {.pmus = {&pattern, 1}};
-    bool found = false;
-
     for (size_t i = 0; platform && i < platform->pmu_count; i++)
         if (!strcasecmp(platform->pmus[i].handle, spelling->pmu))
-            selector = platform->pmus[i].selector;
-    pattern = selector.pmus.items[0];
+            return platform->pmus[i].selector;
+    return (struct selector){.pmus = {&spelling->pmu, 1}};
+}
+
+static void search_log(struct search *search, const char *name, const char *text, unsigned lane)
+{
+    struct spelling spelling = split_spelling(&search->scratch, text);
+    struct selector selector =
+        spelling.pmu ? selector_of(search->platform, &spelling) : (struct selector){0};
+    struct names others = platform_logged_names(search->platform, name);
+    size_t found_before = search->site_count;
+
+    logged_events_match(search->table->logged, spelling.pmu ? &selector : NULL, spelling.terms,
+                        &others, lane, search->table->arena, &search->sites, &search->site_count);
+    if (!found_before)
+        search->spelt = spelling.pmu ? arena_format(&search->scratch, "%s/%s/",
+                                                    selector.pmus.items[0], spelling.terms)
+                                     : text;
+}
+
+/* Returns whether any PMU has the name. */
+static bool search_named_pmus(struct search *search, struct spelling *spelling)
+{
+    struct host *host = search->table->host;
+    struct selector selector = selector_of(search->platform, spelling);
+    const char *pattern = selector.pmus.items[0];
+    bool found = false;
+
     for (size_t p = 0; p < host->pmu_count; p++) {
         if (!selector_fits_pmu(&selector, &host->pmus[p]))
             continue;
@@ -265,7 +285,7 @@ static bool find_file(struct event_table *table, const struct event_def *def, st
         const char *path =
             arena_format(table->arena, "%s/%s", sysfs_root(), def->spellings.items[i]);
 
-        if (sysfs_read(table->arena, "%s", path)) {
+        if (!table->logged && sysfs_read(table->arena, "%s", path)) {
             size_t event =
                 intern(table, def->name, (struct wanted_event){.spelling = path, .file = path});
 
@@ -306,7 +326,9 @@ static bool find_lanes(struct search *search, const char *name, const struct nam
         for (size_t i = 0; i < spellings->count; i++) {
             const char *text = spelling_for_lane(&search->scratch, spellings->items[i], lane);
 
-            if (text)
+            if (text && search->table->logged)
+                search_log(search, name, text, lane);
+            else if (text)
                 search_spelling(search, text);
             exists |= text != NULL;
             is_sum |= text && text != spellings->items[i];

@@ -1,7 +1,7 @@
 /* Finds the PMUs that count an event, and keeps each distinct event once. */
 #pragma once
 
-#include "metric/platform.h"
+#include "metric/logged.h"
 
 struct known_event {
     const char *name; /* unique, and fit to stand in a formula */
@@ -11,7 +11,8 @@ struct known_event {
 struct event_table {
     struct arena *arena;
     struct host *host;
-    const struct pmu_traits *traits; /* parallel to the host's PMUs */
+    const struct pmu_traits *traits;    /* parallel to the host's PMUs */
+    const struct logged_events *logged; /* searched instead of the host, if given */
     struct known_event *events;
     size_t count;
     /* Whether a name is needed for something else, such as a metric. */

@@ -70,6 +70,8 @@ static double count_in_scope(const struct plan *plan, size_t scope, enum leaf_ro
 
 static struct value other_socket(const struct frame *frame, size_t scope, size_t metric)
 {
+    if (frame->plan->machine.merged)
+        return values_of(frame, metric)[SCOPE_TOTAL];
     if (frame->plan->machine.socket_count != 2 || scope > socket_scope(1))
         return UNKNOWN_VALUE;
     if (scope != SCOPE_TOTAL)
@@ -149,6 +151,12 @@ static void evaluate_metric(struct frame *frame, size_t index)
     }
     if (adds_up)
         values[SCOPE_TOTAL] = add_sockets(values, plan->machine.socket_count);
+    /* A log may have counts that belong to no known socket. */
+    if (adds_up && plan->machine.source == SOURCE_PERF_LOG &&
+        !value_is_known(values[SCOPE_TOTAL])) {
+        values[SCOPE_TOTAL] = evaluate(frame, SCOPE_TOTAL, metric->tree);
+        values[SCOPE_TOTAL].quality |= metric->info.quality;
+    }
 }
 
 static bool exceeds_ceiling(const struct frame *frame, size_t socket)

@@ -9,6 +9,7 @@
 
 #define SUFFIX ".cfg"
 #define STANDARD "standard-metrics"
+#define MATCH_START "\nmatch = "
 enum { EXTENDS_LIMIT = 8 };
 
 struct entry {
@@ -134,7 +135,7 @@ static bool adopt_forced(struct descriptions *descriptions, struct library *libr
  * begins with its `match` is needed to rule one out. */
 static bool builtin_may_fit(struct arena *arena, const struct entry *entry, struct host *host)
 {
-    const char *match = strstr(entry->text, "\nmatch = ");
+    const char *match = strstr(entry->text, MATCH_START);
     const char *end = match ? strstr(match, "\n\n") : NULL;
     struct entry head = *entry;
     struct error ignored;
@@ -172,7 +173,7 @@ static bool adopt_detected(struct descriptions *descriptions, struct library *li
 }
 
 bool descriptions_find(struct descriptions *descriptions, struct host *host, const char *folder,
-                       const char *forced, struct error *error)
+                       const char *const forced[2], struct error *error)
 {
     struct library library;
 
@@ -180,8 +181,9 @@ bool descriptions_find(struct descriptions *descriptions, struct host *host, con
     *descriptions =
         (struct descriptions){.standard = open_entry(find_entry(&library, STANDARD, true), error)};
     bool found = descriptions->standard && platform_read(descriptions->standard, NULL, error) &&
-                 (!forced || adopt_forced(descriptions, &library, forced, error)) &&
-                 adopt_detected(descriptions, &library, host, error);
+                 (!forced[0] || adopt_forced(descriptions, &library, forced[0], error)) &&
+                 (!forced[1] || adopt_forced(descriptions, &library, forced[1], error)) &&
+                 (!host || adopt_detected(descriptions, &library, host, error));
     arena_done(&library.arena);
     return found;
 }
@@ -203,4 +205,19 @@ bool description_exists(const char *folder, const char *forced, struct error *er
                   no_such_platform(&library, forced, error);
     arena_done(&library.arena);
     return exists;
+}
+
+struct names description_names(struct arena *arena, const char *folder)
+{
+    struct library library;
+    struct names names = {0};
+
+    library_init(&library, folder);
+    for (const struct entry *entry = library.entries; entry < library.entries + library.count;
+         entry++)
+        if (find_entry(&library, entry->name, false) == entry &&
+            (!entry->text || strstr(entry->text, MATCH_START)))
+            names_add(&names, arena, arena_copy(arena, entry->name));
+    arena_done(&library.arena);
+    return names;
 }

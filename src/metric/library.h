@@ -10,11 +10,15 @@ struct descriptions {
 };
 
 /* `folder`, if given, holds the user's files, which replace built-in ones of the same name.
- * `forced`, if given, is a name or a path to use instead of what is detected; generic descriptions
- * of the cores still join it. Finding none is not a failure. Call descriptions_done either way. */
+ * Each of `forced`, if given, is a name or a path to use instead of what is detected; generic
+ * descriptions of the cores still join them, unless `host` is NULL. Finding none is not a failure.
+ * Call descriptions_done either way. */
 bool descriptions_find(struct descriptions *descriptions, struct host *host, const char *folder,
-                       const char *forced, struct error *error);
+                       const char *const forced[2], struct error *error);
 void descriptions_done(struct descriptions *descriptions);
 
 /* Whether `forced` is a path, or a name that is known; if not, the error suggests one. */
 bool description_exists(const char *folder, const char *forced, struct error *error);
+
+/* Of the user's descriptions, and of the built-in ones that are not only a base for others. */
+struct names description_names(struct arena *arena, const char *folder);

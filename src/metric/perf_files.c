@@ -131,6 +131,43 @@ static const char *architecture_above(struct arena *arena, const char *folder)
     return NULL;
 }
 
+/* "AuthenticAMD-25-11" has its maker before the dash; every Arm CPU begins with "0x". */
+static bool is_same_make(const char *pattern, const char *cpuid)
+{
+    return !strncmp(pattern, cpuid, strncmp(cpuid, "0x", 2) != 0 ? strcspn(cpuid, "-") : 2);
+}
+
+/* Another maker's event codes would be accepted, and count something else. */
+static void check_make(struct finder *finder, const char *folder)
+{
+    struct perf_files *files = finder->files;
+    struct arena *arena = finder->arena;
+    struct text content = {0};
+    struct names lines = {0};
+    struct error ignored;
+    struct stat given;
+    struct stat mapped;
+
+    if (files->architecture && !stat(folder, &given) &&
+        file_read_text(arena_format(arena, "%s/mapfile.csv", files->architecture), MAPFILE_LIMIT,
+                       &content, &ignored))
+        names_split(&lines, arena, text_string(&content), "\n");
+    text_done(&content);
+    for (size_t i = 0; i < lines.count; i++) {
+        struct names columns = {0};
+
+        names_split(&columns, arena, lines.items[i], ",");
+        if (columns.count < 3 ||
+            stat(arena_format(arena, "%s/%s", files->architecture, columns.items[2]), &mapped) ||
+            mapped.st_ino != given.st_ino || mapped.st_dev != given.st_dev)
+            continue;
+        files->foreign =
+            is_same_make(columns.items[0], finder->host->cpuid) ? NULL : columns.items[0];
+        if (!files->foreign)
+            return;
+    }
+}
+
 /* Within a tree, a file's metrics name events that its neighbours define. */
 static void add_file(struct finder *finder, const char *path)
 {
@@ -140,6 +177,7 @@ static void add_file(struct finder *finder, const char *path)
 
     *ARENA_PUSH(finder->arena, files->items, files->count) = (struct perf_file){.path = path};
     files->architecture = architecture_above(finder->arena, folder);
+    check_make(finder, folder);
     if (files->architecture)
         add_folder(finder, folder, (struct perf_file){.events_only = true});
 }
@@ -161,6 +199,7 @@ bool perf_files_find(struct perf_files *files, struct arena *arena, const char *
     if (architecture)
         return add_architecture(&finder, architecture, error);
     files->architecture = architecture_above(arena, path);
+    check_make(&finder, path);
     add_folder(&finder, path, (struct perf_file){0});
     add_system_folders(&finder, path, 1);
     return files->count ||

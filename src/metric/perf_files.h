@@ -11,6 +11,7 @@ struct perf_file {
 };
 
 struct perf_files {
+    const char *foreign; /* names a CPU of another maker that the files are for; or NULL */
     struct perf_file *items;
     size_t count;
     const char *architecture; /* the folder with mapfile.csv and the standard events; or NULL */

@@ -372,6 +372,10 @@ static bool load_files(struct loader *loader, const char *path)
 
     if (!perf_files_find(&loader->files, &loader->scratch, path, loader->host, loader->error))
         return false;
+    if (loader->files.foreign)
+        platform->misfit =
+            arena_format(&platform->arena, "%s is for another maker's CPU (%s), not for %s", path,
+                         loader->files.foreign, loader->host->cpuid);
     for (size_t i = 0; i < loader->files.count; i++) {
         loader->file = &loader->files.items[i];
         if (!json_file_each(loader->file->path, take_entry, loader, loader->error) ||

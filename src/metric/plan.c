@@ -33,6 +33,44 @@ void plan_release(struct plan *plan)
     }
 }
 
+static void detach(struct plan *plan, const char **string)
+{
+    *string = *string ? arena_copy(&plan->arena, *string) : NULL;
+}
+
+static void detach_metric(struct plan *plan, struct metric_info *info)
+{
+    const char **strings[] = {&info->name,    &info->title,  &info->description,
+                              &info->unit,    &info->note,   &info->origin,
+                              &info->formula, &info->weight, &info->threshold};
+    const struct names groups = info->groups;
+
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        detach(plan, strings[i]);
+    info->groups = (struct names){0};
+    for (size_t i = 0; i < groups.count; i++)
+        names_add(&info->groups, &plan->arena, arena_copy(&plan->arena, groups.items[i]));
+}
+
+void plan_detach(struct plan *plan)
+{
+    struct machine *machine = &plan->machine;
+
+    detach(plan, &machine->platform);
+    detach(plan, &machine->title);
+    detach(plan, &machine->latency_at);
+    detach(plan, &machine->llc_name);
+    machine->sockets =
+        memcpy(arena_alloc(&plan->arena, machine->socket_count, sizeof *machine->sockets),
+               machine->sockets, machine->socket_count * sizeof *machine->sockets);
+    for (size_t e = 0; e < plan->event_count; e++) {
+        detach(plan, &plan->events[e].name);
+        detach(plan, &plan->events[e].spelling);
+    }
+    for (size_t m = 0; m < plan->metric_count; m++)
+        detach_metric(plan, &plan->metrics[m].info);
+}
+
 size_t plan_find_metric(const struct plan *plan, const char *name)
 {
     for (size_t m = 0; m < plan->metric_count; m++)
@@ -206,7 +244,7 @@ static const char *label_unit(struct plan *plan, size_t index)
         same_pmu++;
         same_socket += units[u].socket == unit->socket;
     }
-    if (same_socket > 1)
+    if (same_socket > 1 || (same_pmu > 1 && unit->socket == NOT_FOUND))
         return arena_format(&plan->arena, "%s@cpu%u", unit->pmu, unit->cpu);
     return same_pmu > 1 ? arena_format(&plan->arena, "%s@socket%zu", unit->pmu, unit->socket)
                         : unit->pmu;

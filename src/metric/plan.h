@@ -18,6 +18,7 @@ struct machine {
     double ceiling;         /* bytes per second that one socket cannot reach; 0 if unknown */
     const struct socket_info *sockets;
     size_t socket_count;
+    bool merged; /* its one socket stands for however many a log has added up */
 };
 
 enum metric_kind {
@@ -98,6 +99,9 @@ struct plan *plan_new(unsigned number);
 struct plan *plan_hold(struct plan *plan);
 void plan_release(struct plan *plan);
 
+/* Copies whatever it borrows from a catalog. */
+void plan_detach(struct plan *plan);
+
 /* Parses the formulas and binds their names. */
 bool plan_compile(struct plan *plan, struct error *error);
 
@@ -106,3 +110,9 @@ size_t plan_find_metric(const struct plan *plan, const char *name);
 
 /* Recognises the names whose value depends on the scope or the sample, such as #num_packages. */
 bool leaf_role_of(const char *name, enum leaf_role *role);
+
+/* Those that figures are given for. */
+static inline size_t shown_sockets(const struct machine *machine)
+{
+    return machine->merged ? 0 : machine->socket_count;
+}

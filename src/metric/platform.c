@@ -32,6 +32,13 @@ const struct define *platform_define(const struct platform *platform, const char
     return FIND_NAMED(platform->defines, platform->define_count, name);
 }
 
+struct names platform_logged_names(const struct platform *platform, const char *event)
+{
+    const struct alias *alias = FIND_NAMED(platform->logged, platform->logged_count, event);
+
+    return alias ? alias->metrics : (struct names){0};
+}
+
 struct platform *platform_new(const char *name)
 {
     struct platform *platform = xcalloc(1, sizeof *platform);
@@ -115,10 +122,11 @@ static void read_head(struct platform *platform, struct settings *file)
 bool platform_add_file(struct platform *platform, const char *path, const char *text,
                        struct error *error)
 {
-    static const char *const known[] = {"title",    "sources",    "extends", "generic", "match",
-                                        "modules",  "latency_at", "llc",     "peak",    "ceiling",
-                                        "pmus",     "events",     "files",   "define",  "metrics",
-                                        "optional", "aliases",    "refused", "facts",   NULL};
+    static const char *const known[] = {
+        "title",      "sources", "extends",       "generic",     "match",   "modules",
+        "latency_at", "llc",     "peak",          "ceiling",     "pmus",    "events",
+        "files",      "define",  "metrics",       "optional",    "aliases", "refused",
+        "facts",      "logged",  "single_socket", "perf_clocks", NULL};
     struct settings *file = arena_alloc(&platform->arena, 1, sizeof *file);
 
     *ARENA_PUSH(&platform->arena, platform->files, platform->file_count) = file;
@@ -155,9 +163,10 @@ struct formula formula_read(struct platform *platform, struct settings *file,
 
 static void read_pmu(struct platform *platform, struct settings *file, const config_setting_t *at)
 {
-    static const char *const known[] = {"pmu",    "identifier", "file", "holds",   "counters",
-                                        "groups", "sparse",     "cpus", "sockets", "one_per_socket",
-                                        "leader", "followers",  NULL};
+    static const char *const known[] = {"pmu",         "identifier",     "file",   "holds",
+                                        "counters",    "groups",         "sparse", "cpus",
+                                        "sockets",     "one_per_socket", "leader", "followers",
+                                        "each_socket", "scaled_bytes",   NULL};
     struct pmu_def pmu = {.handle = config_setting_name(at)};
 
     if (config_setting_is_group(at)) {
@@ -177,6 +186,8 @@ static void read_pmu(struct platform *platform, struct settings *file, const con
         .followers = settings_string(file, settings_member(at, "followers"), "*"),
     };
     pmu.one_per_socket = settings_string(file, settings_member(at, "one_per_socket"), NULL);
+    pmu.each_socket = settings_flag(file, settings_member(at, "each_socket"), false);
+    pmu.scaled_bytes = settings_count(file, settings_member(at, "scaled_bytes"), 4096);
     pmu.sockets = settings_strings(file, settings_member(at, "sockets"));
     if (!FIND_NAMED(platform->pmus, platform->pmu_count, pmu.handle))
         *ARENA_PUSH(&platform->arena, platform->pmus, platform->pmu_count) = pmu;
@@ -229,6 +240,14 @@ static void read_alias(struct platform *platform, struct settings *file, const c
     *ARENA_PUSH(&platform->arena, platform->aliases, platform->alias_count) = alias;
 }
 
+static void read_logged(struct platform *platform, struct settings *file,
+                        const config_setting_t *at)
+{
+    struct alias alias = {config_setting_name(at), settings_strings(file, at), NULL};
+
+    *ARENA_PUSH(&platform->arena, platform->logged, platform->logged_count) = alias;
+}
+
 static void read_refusal(struct platform *platform, struct settings *file,
                          const config_setting_t *at)
 {
@@ -271,10 +290,14 @@ static void read_body(struct platform *platform, const struct platform *standard
         platform->peak = settings_bandwidth(file, top(file, "peak"));
     if (!platform->ceiling)
         platform->ceiling = settings_bandwidth(file, top(file, "ceiling"));
+    if (!platform->perf_clocks)
+        platform->perf_clocks = read_pattern(platform, file, top(file, "perf_clocks"));
+    platform->single_socket |= settings_flag(file, top(file, "single_socket"), false);
     add_strings(platform, &platform->sources, file, "sources");
     add_strings(platform, &platform->modules, file, "modules");
     read_each(platform, file, "pmus", read_pmu);
     read_each(platform, file, "events", read_event);
+    read_each(platform, file, "logged", read_logged);
     read_each(platform, file, "files", read_file);
     read_each(platform, file, "facts", read_fact);
     read_each(platform, file, "define", read_define);

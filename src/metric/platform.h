@@ -48,6 +48,8 @@ struct pmu_def {
     struct pmu_traits traits;
     struct names sockets; /* a pattern of PMU names for each socket */
     const char *one_per_socket;
+    bool each_socket;      /* a socket has one such PMU, numbered as it is */
+    unsigned scaled_bytes; /* in one count, where perf prints bytes instead of counts */
 };
 
 struct event_def {
@@ -84,7 +86,8 @@ struct platform {
     size_t file_count;
     const char *name, *title;
     bool from_user, from_perf;
-    bool generic; /* describes cores, and combines with any other description */
+    const char *misfit; /* why none of its metrics may be counted here; or NULL */
+    bool generic;       /* describes cores, and combines with any other description */
     struct selector *matches;
     size_t match_count;
 
@@ -92,6 +95,11 @@ struct platform {
     const char *latency_at, *llc_name;
     struct names sources, modules;
     double peak, ceiling;
+    bool single_socket;
+    const char
+        *perf_clocks;     /* a pattern of the names that stand for one clock in perf's formulas */
+    struct alias *logged; /* an event's other names, in a log */
+    size_t logged_count;
     struct pmu_def *pmus;
     size_t pmu_count;
     struct event_def *events;
@@ -122,6 +130,8 @@ bool platform_read(struct platform *platform, const struct platform *standard, s
 const struct metric_def *platform_metric(const struct platform *platform, const char *name);
 const struct event_def *platform_event(const struct platform *platform, const char *name);
 const struct define *platform_define(const struct platform *platform, const char *name);
+
+struct names platform_logged_names(const struct platform *platform, const char *event);
 
 bool platform_fits(const struct platform *platform, struct host *host);
 bool selector_fits_host(const struct selector *selector, struct host *host);

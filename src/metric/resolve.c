@@ -93,7 +93,8 @@ static struct expr *resolve_metric(struct resolver *resolver, const struct expr 
         resolver->verdict = state;
         return NULL;
     }
-    if (tree->op == EXPR_OTHER_SOCKET && catalog->machine.socket_count != 2) {
+    if (tree->op == EXPR_OTHER_SOCKET && catalog->machine.socket_count != 2 &&
+        !catalog->machine.merged) {
         error_set(&resolver->error, "it can be told only with exactly two sockets");
         return absent(resolver);
     }
@@ -141,11 +142,23 @@ static struct expr *missing_event(struct resolver *resolver, const struct expr *
 {
     const char *name = arena_copy_n(&resolver->scratch, tree->name, strcspn(tree->name, ":"));
 
-    if (strchr(name, '@') || platform_event(resolver->platform, name) ||
+    if (strchr(name, '@') || resolver->catalog->events.logged ||
+        platform_event(resolver->platform, name) ||
         perf_events_named(resolver->platform, name).count)
         return absent(resolver);
     unknown_name(resolver, tree, "an event or a metric");
     return resolver->platform->from_perf ? absent(resolver) : NULL;
+}
+
+static bool names_a_clock(const struct catalog *catalog, const char *name)
+{
+    for (size_t p = 0; p < catalog->descriptions.count; p++) {
+        const char *pattern = catalog->descriptions.items[p]->perf_clocks;
+
+        if (pattern && strchr(name, '@') && pattern_matches(pattern, name))
+            return true;
+    }
+    return false;
 }
 
 static struct expr *resolve_event(struct resolver *resolver, const struct expr *tree)
@@ -162,6 +175,11 @@ static struct expr *resolve_event(struct resolver *resolver, const struct expr *
         index_list_add(&resolver->events, &catalog->arena, sum.events[i]);
         result = result ? expr_new(&resolver->scratch, EXPR_ADD, result, term, NULL) : term;
     }
+    /* perf takes one box's clock for the clock, but every socket has a box of that name. */
+    if (result && result->op == EXPR_NAME && resolver->platform->from_perf &&
+        names_a_clock(catalog, tree->name))
+        return expr_new(&resolver->scratch, EXPR_DIVIDE, result,
+                        leaf(resolver, EXPR_AGGR_NR, result->name), NULL);
     return result;
 }
 
@@ -170,6 +188,9 @@ static struct expr *resolve_define(struct resolver *resolver, const struct expr 
 {
     struct catalog *catalog = resolver->catalog;
 
+    /* Whoever counted a model's events had that model. */
+    if (!define->formula.text && catalog->events.logged)
+        return number(resolver, define->selector.cpus.count > 0);
     if (!define->formula.text)
         return number(resolver, selector_fits_host(&define->selector, catalog->host));
     if (catalog->depth >= DEPTH_LIMIT) {
@@ -197,16 +218,28 @@ static struct expr *resolve_name(struct resolver *resolver, const struct expr *t
     return resolve_event(resolver, tree);
 }
 
+/* Sockets that a log has added up are taken for several, since nothing says that there is one. */
+static double logged_literal(const struct machine *machine, const char *name)
+{
+    if (!strcasecmp(name, "#num_packages"))
+        return machine->merged ? 2 : (double)machine->socket_count;
+    return strcasecmp(name, "#nmi_watchdog") != 0 ? NAN : 0;
+}
+
 static struct expr *resolve_literal(struct resolver *resolver, const struct expr *tree)
 {
+    const struct catalog *catalog = resolver->catalog;
     enum leaf_role role;
-    double value;
+    double value = NAN;
 
     if (!strcasecmp(tree->name, "#peak_is_given"))
         return number(resolver, resolver->catalog->peak_is_given);
-    if (!resolver->whole_machine && leaf_role_of(tree->name, &role))
+    if (!resolver->whole_machine && !catalog->events.logged && leaf_role_of(tree->name, &role))
         return leaf(resolver, EXPR_LITERAL, tree->name);
-    if (!literal_value(resolver->catalog->host, tree->name, &value, &resolver->error))
+    if (catalog->events.logged && resolver->whole_machine)
+        value = logged_literal(&catalog->machine, tree->name);
+    if (!catalog->events.logged &&
+        !literal_value(catalog->host, tree->name, &value, &resolver->error))
         return broken(resolver, tree);
     if (!isnan(value))
         return number(resolver, value);
@@ -285,7 +318,8 @@ static bool condition_holds(struct resolver *resolver, const struct formula *whe
     double truth = expr_evaluate(tree, NULL, NULL).number;
     if (truth != 0 && !isnan(truth))
         return true;
-    error_set(&resolver->error, "it needs %s", when->text);
+    error_set(&resolver->error, "this machine does not meet the description's condition '%s'",
+              when->text);
     return absent(resolver);
 }
 
@@ -315,9 +349,13 @@ static enum metric_state follow_recipe(struct catalog *catalog, struct catalog_m
         info.formula = resolve_to_text(&resolver, &recipe->formula);
     if (info.formula && recipe->weight.text)
         info.weight = resolve_to_text(&resolver, &recipe->weight);
-    if (resolver.verdict == METRIC_AVAILABLE && recipe->beside.text)
+    if (resolver.verdict == METRIC_AVAILABLE && recipe->beside.text && !catalog->events.logged)
         resolve_formula(&resolver, &recipe->beside);
     arena_done(&resolver.scratch);
+    if (resolver.verdict == METRIC_AVAILABLE && metric->platform->misfit) {
+        error_set(&resolver.error, "%s", metric->platform->misfit);
+        absent(&resolver);
+    }
 
     if (resolver.verdict == METRIC_AVAILABLE) {
         info.name = metric->name;

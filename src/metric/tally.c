@@ -21,7 +21,8 @@
 struct sum {
     double count;
     unsigned quality;
-    unsigned counters, pmus;
+    unsigned units, counters, pmus;
+    bool uncounted; /* a log does not tell how many counters it has added up */
     const char *last_pmu;
     bool spoilt; /* a unit that is alive has no count this time */
 };
@@ -153,7 +154,9 @@ static void add_to(struct sum *sum, const struct unit *unit, struct value count)
         return;
     }
     sum->count += count.number;
+    sum->units++;
     sum->counters += unit->members;
+    sum->uncounted |= !unit->members;
     sum->pmus += sum->last_pmu != unit->pmu;
     sum->last_pmu = unit->pmu;
 }
@@ -165,6 +168,7 @@ static void tally_operand(struct tally *tally, const struct operand *operand, st
     const struct group *groups = plan->grouping.groups;
     double span = plan->events[operand->event].level ? LEVEL_TICK : (double)sample->interval;
     bool per_cpu = false;
+    bool placed = true;
 
     for (size_t t = 0; t < operand->tap_count;) {
         size_t index = groups[operand->taps[t].group].unit;
@@ -189,15 +193,17 @@ static void tally_operand(struct tally *tally, const struct operand *operand, st
         if (unit_scope(plan, index) < tally->scope_count)
             add_to(&sums[unit_scope(plan, index)], unit, count);
         per_cpu |= unit->per_cpu;
-        add_to(&sums[socket_scope(unit->socket)], unit, count);
+        placed &= unit->socket != NOT_FOUND;
+        if (unit->socket != NOT_FOUND)
+            add_to(&sums[socket_scope(unit->socket)], unit, count);
         add_to(&sums[SCOPE_TOTAL], unit, count);
     }
-    for (size_t s = 0; s < plan->machine.socket_count; s++) {
+    for (size_t s = 0; placed && s < plan->machine.socket_count; s++) {
         struct sum *sum = &sums[socket_scope(s)];
 
         if (per_cpu && sum->counters < plan->machine.sockets[s].cpus)
             sum->quality |= QUALITY_PARTIAL;
-        sums[SCOPE_TOTAL].quality |= sum->counters ? sum->quality : QUALITY_HOLED;
+        sums[SCOPE_TOTAL].quality |= sum->units ? sum->quality : QUALITY_HOLED;
     }
 }
 
@@ -217,9 +223,11 @@ struct value tally_value(const struct tally *tally, size_t operand, size_t scope
 
     if (sum->spoilt)
         return (struct value){NAN, sum->quality & QUALITY_IMPLAUSIBLE};
-    if (!sum->counters)
+    if (!sum->units)
         return (struct value){NAN, QUALITY_HOLED};
     if (op == EXPR_NAME)
         return (struct value){sum->count, sum->quality};
+    if (sum->uncounted)
+        return UNKNOWN_VALUE;
     return (struct value){op == EXPR_AGGR_NR ? sum->counters : sum->pmus, 0};
 }

@@ -11,6 +11,19 @@ enum feed_request {
     REQUEST_RECORDING = 1 << 2, /* start or stop it */
     REQUEST_METRICS = 1 << 3,   /* follow a change of `wanted` */
     REQUEST_END = 1 << 4,
+    REQUEST_MARK = 1 << 5, /* named by `typed` */
+};
+
+enum move { MOVE_TOGGLE, MOVE_FASTER, MOVE_SLOWER, MOVE_SAMPLES, MOVE_TO_TYPED, MOVE_TO_PEAK };
+
+/* The controls of a replay that can seek. */
+struct transport {
+    /* `count` is for MOVE_SAMPLES, and may be far past either end. */
+    void (*move)(struct transport *transport, enum move move, int64_t count);
+    bool playing, at_end, is_growing;
+    double speed;
+    int64_t first, position, last; /* wall times */
+    bool has_jumped; /* the next sample starts a new history; whoever takes it clears the flag */
 };
 
 struct feed {
@@ -21,13 +34,16 @@ struct feed {
     /* Whether wanting these groups, a list that ends with NULL, would add any metric. */
     bool (*offers)(struct feed *feed, const char *const *groups);
 
-    int wakeup; /* readable when `next` may have more */
+    int wakeup; /* readable when `next` may have more; it may change */
     enum feed_state state;
     struct plan *plan;
     int64_t interval;
     const char *const *wanted; /* groups to measure besides the usual metrics; may be NULL */
     const char *recording;     /* the file's name while there is one */
-    const char *activity;      /* what a simulation is showing, or NULL */
+    const char *typed;         /* the argument of a request or a move, for the time of the call */
+    bool is_replay;
+    struct transport *transport; /* NULL unless it can seek */
+    const char *activity;        /* what a simulation is showing, or NULL */
 
     /* The outcome of a request, or the cause of FEED_FAILED. Whoever shows it clears the flag. */
     struct error notice;

@@ -51,8 +51,9 @@ static void add_units(struct text *out, const struct frame *frame)
             continue;
         json_open(out, NULL, '{');
         json_string(out, "name", unit->pmu);
-        json_unsigned(out, "socket", unit->socket);
-        if (!unit->per_cpu)
+        if (unit->socket != NOT_FOUND && !plan->machine.merged)
+            json_unsigned(out, "socket", unit->socket);
+        if (!unit->per_cpu && plan->machine.source != SOURCE_PERF_LOG)
             json_unsigned(out, "cpu", unit->cpu);
         add_figures(out, frame, unit_scope(plan, u));
     }
@@ -78,7 +79,7 @@ void json_line_add(const struct stream *stream, const struct frame *frame, struc
     json_open(out, "total", '{');
     add_figures(out, frame, SCOPE_TOTAL);
     json_open(out, "sockets", '[');
-    for (size_t s = 0; s < plan->machine.socket_count; s++) {
+    for (size_t s = 0; s < shown_sockets(&plan->machine); s++) {
         json_open(out, NULL, '{');
         add_figures(out, frame, socket_scope(s));
     }

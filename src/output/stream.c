@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-const char *const format_names[] = {"table", "csv", "json", NULL};
+const char *const format_names[] = {"table", "csv", "json", "html", NULL};
 const char *const grain_names[] = {"socket", "aggregate", "pmu", NULL};
 
 bool grain_shows(enum grain grain, const struct plan *plan, size_t scope)
@@ -10,7 +10,7 @@ bool grain_shows(enum grain grain, const struct plan *plan, size_t scope)
     if (scope == SCOPE_TOTAL)
         return true;
     if (scope < unit_scope(plan, 0))
-        return grain == GRAIN_SOCKET;
+        return grain == GRAIN_SOCKET && !plan->machine.merged;
     for (size_t m = 0; grain == GRAIN_PMU && m < plan->metric_count; m++)
         if (scope_shows(plan, scope, m))
             return true;

@@ -3,7 +3,7 @@
 
 #include "metric/frame.h"
 
-enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
+enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML /* only for reports */ };
 extern const char *const format_names[];
 
 enum grain { GRAIN_SOCKET, GRAIN_AGGREGATE, GRAIN_PMU };

@@ -12,6 +12,9 @@ static void forget(struct backlog_entry *entry)
 
 void backlog_add(struct backlog *backlog, struct plan *plan, const struct sample *sample)
 {
+    if (!backlog->entries)
+        backlog->entries = xcalloc(backlog->capacity, sizeof *backlog->entries);
+
     struct backlog_entry *entry = &backlog->entries[backlog->next];
 
     if (entry->plan != plan) {
@@ -19,17 +22,18 @@ void backlog_add(struct backlog *backlog, struct plan *plan, const struct sample
         *entry = (struct backlog_entry){plan_hold(plan), sample_new(&plan->grouping)};
     }
     memcpy(entry->sample, sample, sample_size(&plan->grouping));
-    backlog->next = (backlog->next + 1) % BACKLOG_SAMPLES;
-    backlog->count = MIN(backlog->count + 1, BACKLOG_SAMPLES);
+    backlog->next = (backlog->next + 1) % backlog->capacity;
+    backlog->count = MIN(backlog->count + 1, backlog->capacity);
 }
 
-void backlog_write(const struct backlog *backlog, size_t most, struct writer *writer)
+void backlog_write(const struct backlog *backlog, size_t most, int64_t since, struct writer *writer)
 {
     for (size_t age = MIN(most, backlog->count); age; age--) {
         const struct backlog_entry *entry =
-            &backlog->entries[(backlog->next + BACKLOG_SAMPLES - age) % BACKLOG_SAMPLES];
+            &backlog->entries[(backlog->next + backlog->capacity - age) % backlog->capacity];
 
-        writer_add(writer, entry->plan, entry->sample);
+        if (entry->sample->monotonic >= since)
+            writer_add(writer, entry->plan, entry->sample);
     }
 }
 
@@ -37,4 +41,5 @@ void backlog_done(struct backlog *backlog)
 {
     for (size_t i = 0; i < backlog->count; i++)
         forget(&backlog->entries[i]);
+    free(backlog->entries);
 }

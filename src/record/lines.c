@@ -165,3 +165,12 @@ void line_sample(struct text *text, const struct plan *plan, const struct sample
     add_flagged(text, "faults", grouping, sample, ROW_FAULT);
     end_line(text, start);
 }
+
+void line_mark(struct text *text, const struct mark *mark)
+{
+    size_t start = begin_line(text, "mark");
+
+    json_seconds(text, "time", mark->time, 9);
+    json_string(text, "name", mark->name);
+    end_line(text, start);
+}

@@ -1,34 +1,28 @@
-/* The gzip extra field that lets a reader step from member to member without inflating them. */
+/* The start of each gzip member that uncoretop writes. Its extra field lets a reader step from
+ * member to member without inflating them, and find the next one after damage. */
 #pragma once
 
-#include <endian.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 /* Subfield "UT" with 16 bytes, after the 10 of gzip's header and the 2 of the field's length. */
 enum { MEMBER_EXTRA_OFFSET = 12, MEMBER_EXTRA_SIZE = 20 };
+enum { MEMBER_SIGNATURE_SIZE = 16, MEMBER_HEAD_SIZE = MEMBER_EXTRA_OFFSET + MEMBER_EXTRA_SIZE };
 
-struct member_extra {
+struct member {
+    int64_t offset;  /* in its file */
     uint64_t length; /* of the whole member; 0 on a pipe or after a crash */
     int64_t time;    /* of its first sample */
 };
 
-static const unsigned char member_extra_id[] = {'U', 'T', 16, 0};
+void member_extra_write(unsigned char extra[MEMBER_EXTRA_SIZE], const struct member *member);
 
-static inline void member_extra_write(unsigned char *bytes, const struct member_extra *extra)
-{
-    const uint64_t words[] = {htole64(extra->length), htole64((uint64_t)extra->time)};
+/* The offset of the first member that begins in these bytes, or `length`. With `partly`, one whose
+ * signature they end in counts too. */
+size_t member_find(const unsigned char *bytes, size_t length, bool partly);
 
-    memcpy(bytes, member_extra_id, sizeof member_extra_id);
-    memcpy(bytes + sizeof member_extra_id, words, sizeof words);
-}
-
-static inline bool member_extra_read(const unsigned char *bytes, struct member_extra *extra)
-{
-    uint64_t words[2];
-
-    memcpy(words, bytes + sizeof member_extra_id, sizeof words);
-    *extra = (struct member_extra){le64toh(words[0]), (int64_t)le64toh(words[1])};
-    return !memcmp(bytes, member_extra_id, sizeof member_extra_id);
-}
+/* Whether one begins exactly at an offset of the file. */
+bool member_at(int descriptor, int64_t offset, struct member *member);
+/* The first that begins after `previous`, which may be damaged; or at all, if that is NULL. */
+bool member_next(int descriptor, const struct member *previous, struct member *next);

@@ -4,22 +4,25 @@
 #include "base/file.h"
 #include "record/lines.h"
 #include "record/member.h"
+#include "record/sources.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
 #define FLUSH_EVERY (800 * MILLISECOND)
+#define FLUSH_PIPE_EVERY (100 * MILLISECOND) /* someone may be watching */
 #define MEMBER_SPAN (60 * SECOND)
 /* At long intervals a member runs on until restating the plan is worth it; at short ones it ends
  * early, so that seeking never inflates much. */
 enum { MEMBER_LEAST_SAMPLES = 60, MEMBER_MOST_BYTES = 1 << 20 };
-enum { GZIP_WINDOW = 15 + 16, MOST_NAME_CLASHES = 1000 };
+enum { GZIP_WINDOW = 15 + 16 };
 
 struct writer {
     char *path;
@@ -32,10 +35,14 @@ struct writer {
     struct text line;
 
     bool in_member;
-    off_t member_start;
-    int64_t member_began, flushed_at;
+    struct member member;
+    int64_t member_span, flushed_at;
     size_t member_samples;
     unsigned plan; /* the one last stated in this member */
+
+    struct rotation rotation;
+    int folder_lock;
+    int64_t file_span;
 };
 
 static off_t rewritable_position(int descriptor)
@@ -54,6 +61,7 @@ static struct writer *writer_new(int descriptor, const char *path)
 
     writer->path = xformat("%s", path);
     writer->descriptor = descriptor;
+    writer->folder_lock = -1;
     writer->written = rewritable_position(descriptor);
     if (deflateInit2(&writer->stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 7,
                      Z_DEFAULT_STRATEGY) != Z_OK)
@@ -61,17 +69,63 @@ static struct writer *writer_new(int descriptor, const char *path)
     return writer;
 }
 
-struct writer *writer_create(const char *path, bool overwrite, struct error *error)
+/* The lock keeps out a second writer, and tells a reader that the file is growing. */
+static bool lock(int descriptor, const char *path, struct error *error)
 {
-    bool standard = !strcmp(path, "-");
-    int descriptor =
-        standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : file_create(path, overwrite);
+    if (!flock(descriptor, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK)
+        return true;
+    close(descriptor);
+    return FAIL(error, "another uncoretop is recording to %s", path);
+}
+
+bool writer_is_active(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    bool active = descriptor >= 0 && flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
 
     if (descriptor >= 0)
-        return writer_new(descriptor, standard ? "standard output" : path);
+        close(descriptor);
+    return active;
+}
+
+static struct writer *open_to_append(const char *path, struct error *error)
+{
+    int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY);
+    struct member first;
+
+    if (descriptor < 0) {
+        file_write_failed(error, path, errno);
+        return NULL;
+    }
+    if (!lock(descriptor, path, error))
+        return NULL;
+    if (!lseek(descriptor, 0, SEEK_END) || member_at(descriptor, 0, &first))
+        return writer_new(descriptor, path);
+    close(descriptor);
+    error_set(error, "%s is not a recording as uncoretop writes it, so nothing was added", path);
+    return NULL;
+}
+
+struct writer *writer_create(const char *path, enum if_exists if_exists, struct error *error)
+{
+    bool standard = !strcmp(path, "-");
+    int descriptor = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : file_create(path, if_exists == EXISTS_OVERWRITE);
+
+    if (descriptor >= 0) {
+        bool is_file = !standard && rewritable_position(descriptor) >= 0;
+
+        return !is_file || lock(descriptor, path, error)
+                   ? writer_new(descriptor, standard ? "standard output" : path)
+                   : NULL;
+    }
+    if (errno == EEXIST && if_exists == EXISTS_APPEND)
+        return open_to_append(path, error);
     if (errno == EEXIST)
-        error_set(error, "%s already exists; choose another name, or overwrite it with --force",
-                  path);
+        error_set(
+            error,
+            "%s already exists; choose another name, add to it with --append, or overwrite it with --force",
+            path);
     else
         file_write_failed(error, path, errno);
     return NULL;
@@ -79,29 +133,53 @@ struct writer *writer_create(const char *path, bool overwrite, struct error *err
 
 struct writer *writer_create_dated(const char *folder, const char *stem, struct error *error)
 {
-    const time_t now = (time_t)(clock_now(CLOCK_REALTIME) / SECOND);
-    struct writer *writer = NULL;
     struct text path = {0};
-    struct tm local;
-    char date[32];
-    int cause = EEXIST;
+    int descriptor = dated_file_create(folder, stem, &path);
+    struct writer *writer = NULL;
 
-    strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
-    for (int attempt = 1; !writer && cause == EEXIST && attempt <= MOST_NAME_CLASHES; attempt++) {
-        text_clear(&path);
-        text_format(&path, "%s%s%s-%s", folder ? folder : "", folder ? "/" : "", stem, date);
-        if (attempt > 1)
-            text_format(&path, "_%d", attempt);
-        text_add(&path, ".utop");
-
-        int descriptor = file_create_new(text_string(&path));
-        cause = errno;
-        writer = descriptor < 0 ? NULL : writer_new(descriptor, text_string(&path));
-    }
-    if (!writer)
-        file_write_failed(error, text_string(&path), cause);
+    if (descriptor < 0)
+        file_write_failed(error, text_string(&path), errno);
+    else if (lock(descriptor, text_string(&path), error))
+        writer = writer_new(descriptor, text_string(&path));
     text_done(&path);
     return writer;
+}
+
+static void begin_rotated_file(struct writer *writer)
+{
+    struct text path = {0};
+
+    if (writer->descriptor >= 0 && close(writer->descriptor))
+        writer->failure = errno;
+    writer->descriptor = dated_file_create(writer->path, ROTATED_STEM, &path);
+    if (writer->descriptor < 0)
+        writer->failure = errno;
+    else
+        dated_files_prune(writer->path, ROTATED_STEM, writer->rotation.keep, text_string(&path));
+    writer->written = writer->file_span = 0;
+    text_done(&path);
+}
+
+struct writer *writer_create_rotating(const char *folder, struct rotation rotation,
+                                      struct error *error)
+{
+    int folder_lock = folder_open_or_make(folder);
+
+    if (folder_lock < 0) {
+        error_set(error, "cannot use %s as the folder for --rotate: %s", folder, strerror(errno));
+        return NULL;
+    }
+    if (!lock(folder_lock, folder, error))
+        return NULL;
+
+    struct writer *writer = writer_new(-1, folder);
+    writer->rotation = rotation;
+    writer->folder_lock = folder_lock;
+    begin_rotated_file(writer);
+    if (!writer->failure)
+        return writer;
+    writer_close(writer, error);
+    return NULL;
 }
 
 const char *writer_path(const struct writer *writer)
@@ -129,16 +207,18 @@ static void compress_lines(struct writer *writer, int flush)
     text_clear(&writer->line);
 }
 
-static void begin_member(struct writer *writer, const struct plan *plan, const struct sample *first)
+static void begin_member(struct writer *writer, const struct plan *plan, int64_t time)
 {
-    member_extra_write(writer->extra, &(struct member_extra){.time = first->time});
+    if (rotation_is_due(&writer->rotation, writer->written, writer->file_span))
+        begin_rotated_file(writer);
+    writer->member = (struct member){.offset = writer->written, .time = time};
+    member_extra_write(writer->extra, &writer->member);
     writer->header =
         (gz_header){.extra = writer->extra, .extra_len = sizeof writer->extra, .os = 3};
     deflateReset(&writer->stream);
     deflateSetHeader(&writer->stream, &writer->header);
     writer->in_member = true;
-    writer->member_start = writer->written;
-    writer->member_began = first->monotonic;
+    writer->member_span = 0;
     writer->member_samples = 0;
     writer->plan = plan->number;
     line_header(&writer->line, &plan->machine);
@@ -147,16 +227,15 @@ static void begin_member(struct writer *writer, const struct plan *plan, const s
 
 static void end_member(struct writer *writer)
 {
-    struct member_extra extra;
 
     compress_lines(writer, Z_FINISH);
     writer->in_member = false;
-    if (writer->failure || writer->written < 0 || !member_extra_read(writer->extra, &extra))
+    if (writer->failure || writer->written < 0)
         return;
-    extra.length = (uint64_t)(writer->written - writer->member_start);
-    member_extra_write(writer->extra, &extra);
+    writer->member.length = (uint64_t)(writer->written - writer->member.offset);
+    member_extra_write(writer->extra, &writer->member);
     if (pwrite(writer->descriptor, writer->extra, sizeof writer->extra,
-               writer->member_start + MEMBER_EXTRA_OFFSET) < 0)
+               writer->member.offset + MEMBER_EXTRA_OFFSET) < 0)
         writer->failure = errno;
 }
 
@@ -165,17 +244,20 @@ bool writer_add(struct writer *writer, const struct plan *plan, const struct sam
     if (writer->failure)
         return false;
     if (!writer->in_member)
-        begin_member(writer, plan, sample);
+        begin_member(writer, plan, sample->time);
     if (writer->plan != plan->number)
         line_plan(&writer->line, plan);
     writer->plan = plan->number;
     line_sample(&writer->line, plan, sample);
     writer->member_samples++;
+    writer->member_span += sample->interval;
+    writer->file_span += sample->interval;
 
-    bool flush = sample->monotonic + sample->interval - writer->flushed_at >= FLUSH_EVERY;
+    bool flush = sample->monotonic + sample->interval - writer->flushed_at >=
+                 (writer->written < 0 ? FLUSH_PIPE_EVERY : FLUSH_EVERY);
     if (writer->stream.total_in >= MEMBER_MOST_BYTES ||
-        (sample->monotonic - writer->member_began >= MEMBER_SPAN &&
-         writer->member_samples >= MEMBER_LEAST_SAMPLES))
+        rotation_is_due(&writer->rotation, writer->written, writer->file_span) ||
+        (writer->member_span >= MEMBER_SPAN && writer->member_samples >= MEMBER_LEAST_SAMPLES))
         end_member(writer);
     else
         compress_lines(writer, flush ? Z_SYNC_FLUSH : Z_NO_FLUSH);
@@ -184,14 +266,24 @@ bool writer_add(struct writer *writer, const struct plan *plan, const struct sam
     return !writer->failure;
 }
 
+void writer_mark(struct writer *writer, const struct plan *plan, const struct mark *mark)
+{
+    if (!writer->in_member)
+        begin_member(writer, plan, mark->time);
+    line_mark(&writer->line, mark);
+    compress_lines(writer, Z_SYNC_FLUSH);
+}
+
 bool writer_close(struct writer *writer, struct error *error)
 {
     if (writer->in_member)
         end_member(writer);
-    if (close(writer->descriptor) && !writer->failure)
+    if (writer->descriptor >= 0 && close(writer->descriptor) && !writer->failure)
         writer->failure = errno;
 
     bool whole = !writer->failure || file_write_failed(error, writer->path, writer->failure);
+    if (writer->folder_lock >= 0)
+        close(writer->folder_lock);
     deflateEnd(&writer->stream);
     text_done(&writer->line);
     free(writer->path);

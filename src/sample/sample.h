@@ -8,9 +8,9 @@
 /* One piece of counting hardware; or all of a socket's cores of one type, summed. */
 struct unit {
     const char *pmu;
-    size_t socket;
+    size_t socket;    /* NOT_FOUND if a log does not tell */
     unsigned cpu;     /* the first that it is read on */
-    unsigned members; /* CPUs summed: 1 unless `per_cpu` */
+    unsigned members; /* counters summed: 1 unless `per_cpu` or from a log; 0 if unknown */
     bool per_cpu;
     bool incomplete; /* isolated CPUs are left out */
 };
@@ -44,6 +44,8 @@ enum row_flag {
 /* A level read from a file is stored as level x microseconds, so that samples can be added. */
 #define LEVEL_TICK 1e3
 
+#define LONGEST_SAMPLE INT64_C(315360000000000000) /* ten years */
+
 struct sample {
     int64_t time, monotonic; /* at the end of the interval */
     int64_t interval;
@@ -54,3 +56,9 @@ size_t sample_size(const struct grouping *grouping);
 struct sample *sample_new(const struct grouping *grouping);
 /* Lengthens `sum` by a later sample. */
 void sample_add(struct sample *sum, const struct sample *later, const struct grouping *grouping);
+
+/* A moment that someone has named. */
+struct mark {
+    int64_t time;
+    char name[128];
+};

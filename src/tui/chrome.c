@@ -1,4 +1,5 @@
 /* The lines above and below every view. */
+#include "report/moment.h"
 #include "tui/panel.h"
 
 #include <stdio.h>
@@ -22,18 +23,52 @@ static struct short_text clock_text(int64_t time)
     return result;
 }
 
+static struct short_text span_text(int64_t span)
+{
+    long long seconds = (MAX(span, 0) + SECOND / 2) / SECOND;
+    struct short_text result;
+
+    if (seconds >= 3600)
+        snprintf(result.text, sizeof result.text, "%lld:%02lld:%02lld", seconds / 3600,
+                 seconds / 60 % 60, seconds % 60);
+    else
+        snprintf(result.text, sizeof result.text, "%lld:%02lld", seconds / 60, seconds % 60);
+    return result;
+}
+
+static void draw_transport(struct canvas *canvas, struct rect *line,
+                           const struct transport *transport)
+{
+    bool is_over = transport->position >= transport->last && transport->at_end;
+    char text[200];
+
+    snprintf(text, sizeof text, " %s/%s", span_text(transport->position - transport->first).text,
+             span_text(transport->last - transport->first).text);
+    put_right(canvas, line, ROLE_TEXT, text);
+    snprintf(text, sizeof text, " PLAY %gx", transport->speed);
+    put_right(canvas, line, ROLE_KEY,
+              is_over && !transport->is_growing ? " END"
+              : !transport->playing             ? " PAUSED"
+              : is_over                         ? " FOLLOWING"
+                                                : text);
+}
+
 static void draw_states(struct screen *screen, struct rect *line)
 {
     const struct frame *frame = screen->readings.shown;
     struct canvas *canvas = &screen->canvas;
 
-    if (line->width >= 60) {
+    if (line->width >= 60 && (!screen->feed->is_replay || moment_has_date(frame->time))) {
         put_right(canvas, line, ROLE_DIM,
                   clock_text(frame->time ? frame->time : clock_now(CLOCK_REALTIME)).text);
         cut_right(line, 1);
     }
     if (frame->plan->machine.source == SOURCE_SIMULATED)
         put_right(canvas, line, ROLE_WARNING, " SIMULATED");
+    if (screen->feed->transport)
+        draw_transport(canvas, line, screen->feed->transport);
+    else if (screen->feed->is_replay)
+        put_right(canvas, line, ROLE_KEY, " REPLAY");
     if (screen->readings.frozen)
         put_right(canvas, line, ROLE_WARNING, " PAUSED");
     if (screen->feed->recording) {
@@ -65,7 +100,8 @@ void draw_header(struct screen *screen, struct rect line)
     snprintf(sockets, sizeof sockets, "%zu socket%s", machine->socket_count,
              machine->socket_count == 1 ? "" : "s");
     put_if_room(canvas, &before, ROLE_FIGURE, machine->title);
-    put_if_room(canvas, &before, ROLE_DIM, sockets);
+    if (!machine->merged)
+        put_if_room(canvas, &before, ROLE_DIM, sockets);
     before.width += line.width;
     put_if_room(canvas, &before, ROLE_DIM, interval.text);
 }
@@ -172,12 +208,15 @@ static void draw_findings(struct screen *screen, struct rect line)
 
 void draw_status(struct screen *screen, struct rect line)
 {
+    static const char *const prompts[] = {[PROMPT_INTERVAL] = "Interval (0.5, 10ms, 2s): ",
+                                          [PROMPT_SEARCH] = "Search: ",
+                                          [PROMPT_MARK] = "Name of the mark: ",
+                                          [PROMPT_GO_TO] = "Go to (90s, 13:05, a mark): "};
     struct canvas *canvas = &screen->canvas;
 
     line = inset(line, 1, 0);
     if (screen->prompt != PROMPT_NONE) {
-        put_text(canvas, &line, ROLE_KEY,
-                 screen->prompt == PROMPT_SEARCH ? "Search: " : "Interval (0.5, 10ms, 2s): ");
+        put_text(canvas, &line, ROLE_KEY, prompts[screen->prompt]);
         put_text(canvas, &line, ROLE_FIGURE, screen->typed);
         put_text(canvas, &line, ROLE_SELECTED, " ");
     } else if (screen->notice_until) {
@@ -203,7 +242,7 @@ void draw_footer(struct screen *screen, struct rect line)
 
     line.width += 1; /* the last hint needs no gap after it */
     for (enum action action = 0; action < ACTION_COUNT; action++) {
-        const struct binding *binding = &bindings[action];
+        const struct binding *binding = binding_of(action, screen->feed->transport);
 
         if (action == ACTION_HELP)
             reserved = 0;

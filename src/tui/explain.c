@@ -122,8 +122,9 @@ static void put_quality(struct explanation *explanation, struct value value)
             text_format(text, "%c %s: %s. ", caveat->mark, caveat->name, caveat->meaning);
     if (!text->length)
         text_add(text,
-                 value_is_known(value)
-                     ? "Measured, for the whole interval."
+                 value_is_known(value) ? "Measured, for the whole interval."
+                 : !explanation->frame->interval
+                     ? "Unknown until the first sample."
                      : "Unknown: its counters did not run, or there was nothing to divide by.");
     put_field(explanation, "Quality", ROLE_TEXT);
 }
@@ -176,6 +177,9 @@ void draw_explanation(struct screen *screen, struct rect area)
     cut_top(&explanation.page, 1);
     put_events(&explanation, plan->metrics[index].tree);
     put_references(&explanation, index);
+    text_format(&explanation.text, "duration_time = %.4g s",
+                clock_seconds(explanation.frame->interval));
+    put_field(&explanation, "Sample", ROLE_DIM);
     scroll_end(screen, &screen->overlay_scroll, inside, explanation.page);
     text_done(&explanation.text);
     arena_done(&scratch);

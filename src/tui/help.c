@@ -28,10 +28,12 @@ void draw_help(struct screen *screen, struct rect area)
         struct rect column = cut_left(&keys, keys.width / (columns - c));
 
         for (int action = c * rows; action < MIN((c + 1) * rows, ACTION_COUNT); action++) {
+            const struct binding *binding =
+                binding_of((enum action)action, screen->feed->transport);
             struct rect line = cut_top(&column, 1);
 
-            put_format(canvas, &line, ROLE_KEY, "%-*s", NAMES_WIDTH, bindings[action].names);
-            put_text(canvas, &line, ROLE_TEXT, bindings[action].help);
+            put_format(canvas, &line, ROLE_KEY, "%-*s", NAMES_WIDTH, binding->names);
+            put_text(canvas, &line, ROLE_TEXT, binding->help);
         }
     }
     cut_top(&page, 1);

@@ -2,12 +2,14 @@
 
 #include "sample/sampler.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void set_interval(struct screen *screen, int64_t interval)
 {
     screen->cursor = 0;
-    screen->feed->interval = interval;
+    if (!screen->feed->is_replay)
+        screen->feed->interval = interval;
     screen->feed->request(screen->feed, REQUEST_INTERVAL);
 }
 
@@ -37,7 +39,12 @@ static void accept_prompt(struct screen *screen)
         memcpy(screen->search, screen->typed, sizeof screen->search);
     if (screen->prompt == PROMPT_SEARCH || !*screen->typed)
         return;
-    if (interval_parse(screen->typed, &interval, &error))
+    screen->feed->typed = screen->typed;
+    if (screen->prompt == PROMPT_MARK)
+        screen->feed->request(screen->feed, REQUEST_MARK);
+    else if (screen->prompt == PROMPT_GO_TO)
+        screen->feed->transport->move(screen->feed->transport, MOVE_TO_TYPED, 0);
+    else if (interval_parse(screen->typed, &interval, &error))
         set_interval(screen, interval);
     else
         screen_notify(screen, true, "%s", error.text);
@@ -140,6 +147,12 @@ static void act(struct screen *screen, enum action action, enum overlay was_open
         screen->feed->request(screen->feed,
                               action == ACTION_RECORD ? REQUEST_RECORDING : REQUEST_SNAPSHOT);
         break;
+    case ACTION_MARK:
+        if (screen->feed->recording)
+            open_prompt(screen, PROMPT_MARK);
+        else
+            screen_notify(screen, false, "A mark goes into a recording, and none is being made.");
+        break;
     case ACTION_PAUSE:
         readings_freeze(&screen->readings, !screen->readings.frozen);
         break;
@@ -169,6 +182,42 @@ static void act(struct screen *screen, enum action action, enum overlay was_open
         if ((int)action < VIEW_COUNT)
             show_view(screen, (enum view_id)action);
     }
+}
+
+/* Keys that page a list which has more to show are left to it. */
+static bool steer_replay(struct screen *screen, enum action action)
+{
+    enum { PAGE = 60 };
+    static const struct {
+        enum action action;
+        enum move move;
+        int64_t count;
+    } moves[] = {
+        {ACTION_PAUSE, MOVE_TOGGLE},
+        {ACTION_LONGER, MOVE_FASTER},
+        {ACTION_SHORTER, MOVE_SLOWER},
+        {ACTION_MARK, MOVE_TO_PEAK},
+        {ACTION_EARLIER, MOVE_SAMPLES, -1},
+        {ACTION_LATER, MOVE_SAMPLES, 1},
+        {ACTION_PAGE_UP, MOVE_SAMPLES, -PAGE},
+        {ACTION_PAGE_DOWN, MOVE_SAMPLES, PAGE},
+        {ACTION_OLDEST, MOVE_SAMPLES, -INT64_MAX},
+        {ACTION_NEWEST, MOVE_SAMPLES, INT64_MAX},
+    };
+    struct transport *transport = screen->feed->transport;
+
+    if (transport && action == ACTION_INTERVAL) {
+        open_prompt(screen, PROMPT_GO_TO);
+        return true;
+    }
+    for (size_t i = 0; transport && i < COUNT_OF(moves); i++) {
+        if (moves[i].action == action &&
+            (llabs(moves[i].count) < PAGE || !(screen->overlay || screen->scroll.limit))) {
+            transport->move(transport, moves[i].move, moves[i].count);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A click selects a figure, and a second one explains it. */
@@ -218,7 +267,7 @@ enum action screen_press(struct screen *screen, struct press press)
 
     enum action action = press.key == PRESS_CLICK ? click(screen, press) : action_of(press.key);
     enum overlay was_open = screen->overlay;
-    if (!screen_navigate(screen, action)) {
+    if (!steer_replay(screen, action) && !screen_navigate(screen, action)) {
         screen->overlay = OVERLAY_NONE;
         act(screen, action, was_open);
     }

@@ -28,8 +28,9 @@ const struct binding bindings[ACTION_COUNT] = {
     [ACTION_ZOOM_IN] = {{']'}, "]", "zoom in"},
     [ACTION_SNAPSHOT] = {{'w'}, "w", "write a snapshot", "snapshot"},
     [ACTION_RECORD] = {{'r'}, "r", "start or stop recording", "record"},
+    [ACTION_MARK] = {{'n'}, "n", "record a named mark"},
     [ACTION_EXPLAIN] = {{PRESS_ENTER}, "Enter", "explain the figure", "explain"},
-    [ACTION_PAUSE] = {{'z', 'Z'}, "z, Z", "pause; sampling goes on", "pause"},
+    [ACTION_PAUSE] = {{'z', 'Z', ' '}, "z, Space", "pause; sampling goes on", "pause"},
     [ACTION_LONGER] = {{'+', '='}, "+", "lengthen the interval"},
     [ACTION_SHORTER] = {{'-'}, "-", "shorten the interval"},
     [ACTION_INTERVAL] = {{'d'}, "d", "type an interval", "interval"},
@@ -43,6 +44,29 @@ const struct binding bindings[ACTION_COUNT] = {
     [ACTION_HELP] = {{'?', 'h', PRESS_F1}, "?, h, F1", "the keys and the marks", "help"},
     [ACTION_QUIT] = {{'q', PRESS_F10}, "q, F10", "quit", "quit"},
 };
+
+static const struct binding replay_bindings[ACTION_COUNT] = {
+    [VIEW_SOCKETS] = {.names = "s, 1", "a panel for each socket"},
+    [VIEW_ALL] = {.names = "a, 2", "all sockets in one panel"},
+    [ACTION_NEXT_VIEW] = {.names = "Tab", "next view"},
+    [ACTION_EARLIER] = {.names = "Left", "step back", "back"},
+    [ACTION_LATER] = {.names = "Right", "step on", "step"},
+    [ACTION_OLDEST] = {.names = "Home", "the start, or the top"},
+    [ACTION_NEWEST] = {.names = "End", "the end, or the bottom"},
+    [ACTION_SNAPSHOT] = {.names = "w", "(only live)"},
+    [ACTION_RECORD] = {.names = "r", "(only live)"},
+    [ACTION_MARK] = {.names = "n", "next of the highest peaks", "peak"},
+    [ACTION_EXPLAIN] = {.names = "Enter", "explain the figure"},
+    [ACTION_PAUSE] = {.names = "Space, z", "play or pause", "play"},
+    [ACTION_LONGER] = {.names = "+", "play faster", "faster"},
+    [ACTION_SHORTER] = {.names = "-", "play slower"},
+    [ACTION_INTERVAL] = {.names = "d", "go to a time or a mark", "go to"},
+};
+
+const struct binding *binding_of(enum action action, bool seeks)
+{
+    return seeks && replay_bindings[action].names ? &replay_bindings[action] : &bindings[action];
+}
 
 enum action action_of(int key)
 {

@@ -52,6 +52,7 @@ enum action {
     ACTION_ZOOM_IN,
     ACTION_SNAPSHOT,
     ACTION_RECORD,
+    ACTION_MARK,
     ACTION_EXPLAIN,
     ACTION_PAUSE,
     ACTION_LONGER,
@@ -77,6 +78,9 @@ struct binding {
 };
 
 extern const struct binding bindings[ACTION_COUNT];
+
+/* In a replay that can seek, some keys do other things. */
+const struct binding *binding_of(enum action action, bool seeks);
 
 /* ACTION_COUNT for a key that does nothing. */
 enum action action_of(int key);

@@ -17,7 +17,7 @@ struct short_text panel_title(const struct panel *panel)
     if (panel->scope >= first_unit)
         snprintf(title.text, sizeof title.text, "%s",
                  panel->plan->unit_labels[panel->scope - first_unit]);
-    else if (panel->scope != SCOPE_TOTAL)
+    else if (panel->scope != SCOPE_TOTAL && !panel->plan->machine.merged)
         snprintf(title.text, sizeof title.text, "Socket %zu", panel->scope - socket_scope(0));
     return title;
 }

@@ -154,7 +154,12 @@ bool readings_add(struct readings *readings, struct plan *plan, const struct sam
             point_merge(&readings->extremes[i], &point);
         }
     }
-    if (!complete)
+    return complete && readings_flush(readings);
+}
+
+bool readings_flush(struct readings *readings)
+{
+    if (!readings->summed)
         return false;
     close_sum(readings);
     if (!readings->frozen)

@@ -28,6 +28,8 @@ void readings_done(struct readings *readings);
 
 /* Returns whether the shown figures changed. */
 bool readings_add(struct readings *readings, struct plan *plan, const struct sample *sample);
+/* Shows a sum that is not yet a whole frame, if there is one, and says so. */
+bool readings_flush(struct readings *readings);
 void readings_freeze(struct readings *readings, bool frozen);
 
 /* NULL for a metric that is NOT_FOUND, and for a unit's scope. */

@@ -49,9 +49,33 @@ void screen_done(struct screen *screen)
     free(screen->spots);
 }
 
+static void start_afresh(struct screen *screen)
+{
+    const size_t sockets = screen->feed->plan->machine.socket_count;
+
+    readings_done(&screen->readings);
+    readings_init(&screen->readings, screen->feed->plan);
+    screen->findings = (struct findings){0};
+    screen->cursor = 0;
+    screen->socket = MIN(screen->socket, sockets - 1);
+    screen->table_scope = MIN(screen->table_scope, sockets);
+    if (screen->feed->transport)
+        screen->feed->transport->has_jumped = false;
+}
+
 bool screen_add_sample(struct screen *screen, const struct sample *sample)
 {
-    bool changed = readings_add(&screen->readings, screen->feed->plan, sample);
+    struct feed *feed = screen->feed;
+    bool has_jumped = feed->transport && feed->transport->has_jumped;
+
+    if (has_jumped ||
+        feed->plan->machine.socket_count != screen->readings.work->plan->machine.socket_count)
+        start_afresh(screen);
+
+    bool changed = readings_add(&screen->readings, feed->plan, sample);
+    /* What is too short for a frame may be all that there is. */
+    if (feed->transport && sample->time >= feed->transport->last)
+        changed |= readings_flush(&screen->readings);
 
     if (changed)
         findings_update(&screen->findings, screen->readings.shown);

@@ -9,7 +9,7 @@
 
 enum overlay { OVERLAY_NONE, OVERLAY_HELP, OVERLAY_EXPLAIN };
 
-enum prompt { PROMPT_NONE, PROMPT_INTERVAL, PROMPT_SEARCH };
+enum prompt { PROMPT_NONE, PROMPT_INTERVAL, PROMPT_SEARCH, PROMPT_MARK, PROMPT_GO_TO };
 
 /* Something drawn that answers a click: a figure, or a key's name. */
 struct spot {

@@ -24,7 +24,7 @@ struct tui {
     bool has_color;
     int columns, rows;
     int64_t view_settles_at; /* monotonic; 0 once it has */
-    bool stale, quitting;
+    bool stale, quitting, was_at_end;
 };
 
 struct tui *tui_new(const struct tui_setup *setup, struct error *error)
@@ -118,6 +118,10 @@ static void take_samples(struct tui *tui)
 
     for (const struct sample *sample; (sample = feed->next(feed));)
         tui->stale |= screen_add_sample(screen, sample);
+    if (feed->transport && feed->transport->at_end != tui->was_at_end) {
+        tui->was_at_end = feed->transport->at_end;
+        tui->stale = true;
+    }
     if (feed->has_notice) {
         screen_notify(screen, feed->notice_is_failure, "%s", feed->notice.text);
         feed->has_notice = false;
@@ -200,6 +204,7 @@ static void loop(struct tui *tui, int signals)
             terminal_show(&tui->screen.canvas);
             tui->stale = false;
         }
+        sources[SAMPLES].fd = feed->wakeup;
         if (poll(sources, COUNT_OF(sources), timeout) <= 0)
             continue;
         if ((sources[KEYS].revents | sources[OUTPUT].revents) & (POLLHUP | POLLERR | POLLNVAL))

@@ -46,7 +46,7 @@ START_TEST(samples_tile_time_on_a_fixed_grid)
     struct error error;
 
     prepare(MILLISECOND, 1024);
-    struct writer *writer = writer_create("/dev/null", false, &error);
+    struct writer *writer = writer_create("/dev/null", EXISTS_REFUSE, &error);
     struct recorder *recorder = recorder_start(writer, fixture.meter.plan, 4, wakeup);
     int64_t start = counters_last_read(setup.counters);
     int64_t end = start;

@@ -144,7 +144,7 @@ static bool is_filled(void)
     const struct canvas *canvas = &screen.canvas;
     struct rect body = layout_screen(canvas->width, canvas->height).body;
 
-    for (int y = body.y; y < body.y + body.height; y++)
+    for (ptrdiff_t y = body.y; y < body.y + body.height; y++)
         if (canvas->cells[y * canvas->width].character == ' ' ||
             canvas->cells[(y + 1) * canvas->width - 1].character == ' ')
             return false;

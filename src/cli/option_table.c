@@ -1,0 +1,80 @@
+#include "cli/option_table.h"
+
+enum {
+    MONITOR = 1 << COMMAND_MONITOR,
+    LIST = 1 << COMMAND_LIST,
+    REPLAY = 1 << COMMAND_REPLAY,
+    REPORT = 1 << COMMAND_REPORT,
+    MEASURE = 1 << COMMAND_MEASURE,
+    COUNTING = MONITOR | MEASURE,
+    SUMMING = REPORT | MEASURE,
+};
+
+const char *const command_titles[] = {"the monitor", "list", "replay", "report",
+                                      "a measured command"};
+
+const struct option_spec option_specs[OPTION_END] = {
+    [OPTION_DELAY] = {'d', "delay", "TIME", "interval: 0.5, 10ms, 2s (default 1 s, least 1 ms)"},
+    [OPTION_COUNT] = {'n', "count", "N", "stop after N samples", MONITOR | REPLAY | LIST},
+    [OPTION_METRICS] = {'m', "metrics", "LIST", "only these metrics or groups, comma separated"},
+    [OPTION_BATCH] = {'b', "batch", NULL, "print each sample instead of showing the screen"},
+    [OPTION_FORMAT] = {0, "format", "FORMAT", "table, csv or json; html for a report; implies -b"},
+    [OPTION_VIEW] = {0, "view", "VIEW", "socket (default), aggregate, pmu, or a screen's",
+                     MONITOR | REPLAY},
+    [OPTION_RECORD] = {'r', "record", "FILE", "record to a new file; - is standard output",
+                       COUNTING},
+    [OPTION_QUIET] = {'q', "quiet", NULL, "only record", COUNTING},
+    [OPTION_FORCE] = {0, "force", NULL, "overwrite the recording or report if it exists",
+                      COUNTING | REPORT},
+    [OPTION_APPEND] = {0, "append", NULL, "add to the recording if it exists", COUNTING},
+    [OPTION_ROTATE] = {0, "rotate", "SIZE|TIME",
+                       "record into a folder, a new file each 100MB, 1h...", COUNTING},
+    [OPTION_KEEP] = {0, "keep", "N", "delete all but the newest N of those files", COUNTING},
+    [OPTION_TRIGGER] = {0, "trigger", "CONDITION", "save the minute around 'dram_total > 300GB/s'",
+                        MONITOR},
+    [OPTION_MARKS] = {0, "marks", "FIFO", "record each line written there as a mark", COUNTING},
+    [OPTION_FOLLOW] = {'f', "follow", NULL, "replay: wait for more at the end", REPLAY},
+    [OPTION_FROM] = {0, "from", "TIME|MARK", "report: from 90s, 13:05, a date or a mark", REPORT},
+    [OPTION_TO] = {0, "to", "TIME|MARK", "report: up to there", REPORT},
+    [OPTION_FAIL_IF] = {0, "fail-if", "CONDITION", "exit 3 if, say, 'dram_total_bytes > +5%'",
+                        SUMMING},
+    [OPTION_OUTPUT] = {'o', "output", "FILE", "write the report to a new file", SUMMING},
+    [OPTION_REPEAT] = {0, "repeat", "N", "run the command N times, and give the spread", MEASURE},
+    [OPTION_AS_ROOT] = {0, "as-root", NULL, "under sudo, run the command as root", MEASURE},
+    [OPTION_PLATFORM] = {0, "platform", "NAME|FILE", "use this description, not the detected one"},
+    [OPTION_PERF_METRICS] = {0, "perf-metrics", "PATH",
+                             "also take metrics from perf's JSON, for -m", COUNTING | LIST},
+    [OPTION_PEAK] = {0, "peak", "RATE", "peak DRAM bandwidth of one socket: 460.8GB/s"},
+    [OPTION_DEMO] = {0, "demo", NULL, "show a simulated two-socket Tegra410", COUNTING | LIST},
+    [OPTION_CONFIG] = {'c', "config", "FILE", "read and save settings here"},
+    [OPTION_THEME] = {0, "theme", "NAME", "default, light, mono... (T shows each)"},
+    [OPTION_NO_COLOR] = {'C', "no-color", NULL, "use no colours"},
+    [OPTION_ASCII] = {'U', "ascii", NULL, "draw with ASCII characters only"},
+    [OPTION_NO_MOUSE] = {'M', "no-mouse", NULL, "leave the mouse to the terminal"},
+    [OPTION_HELP] = {'h', "help", NULL, "show this help"},
+    [OPTION_VERSION] = {'V', "version", NULL, "show the version"},
+};
+
+void options_help(struct text *out)
+{
+    enum { HELP_COLUMN = 28 };
+
+    text_add(out,
+             "Usage: uncoretop [OPTION]...       show DRAM bandwidth, latency and caches, live\n"
+             "       uncoretop list [OPTION]...  show this machine's metrics and formulas\n"
+             "       uncoretop [OPTION]... -- COMMAND...   run it, and report its traffic\n"
+             "       uncoretop replay FILE       show a recording or a perf stat log\n"
+             "       uncoretop report FILE [FILE2]   sum one up, or compare two\n"
+             "\nOptions:\n");
+    for (const struct option_spec *spec = option_specs; spec < option_specs + OPTION_END; spec++) {
+        size_t start = out->length;
+
+        if (spec->letter)
+            text_format(out, "  -%c,", spec->letter);
+        text_format(out, "%s --%s %s", spec->letter ? "" : "     ", spec->name,
+                    spec->argument ? spec->argument : "");
+        size_t used = out->length - start;
+        text_repeat(out, ' ', used < HELP_COLUMN ? HELP_COLUMN - used : 1);
+        text_format(out, "%s\n", spec->help);
+    }
+}

@@ -1,0 +1,58 @@
+/* The one table of options, behind the parser, its checks and the help. */
+#pragma once
+
+#include "cli/options.h"
+
+enum option_id {
+    OPTION_DELAY,
+    OPTION_COUNT,
+    OPTION_METRICS,
+    OPTION_BATCH,
+    OPTION_FORMAT,
+    OPTION_VIEW,
+    OPTION_RECORD,
+    OPTION_QUIET,
+    OPTION_FORCE,
+    OPTION_APPEND,
+    OPTION_ROTATE,
+    OPTION_KEEP,
+    OPTION_TRIGGER,
+    OPTION_MARKS,
+    OPTION_FOLLOW,
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_FAIL_IF,
+    OPTION_OUTPUT,
+    OPTION_REPEAT,
+    OPTION_AS_ROOT,
+    OPTION_PLATFORM,
+    OPTION_PERF_METRICS,
+    OPTION_PEAK,
+    OPTION_DEMO,
+    OPTION_CONFIG,
+    OPTION_THEME,
+    OPTION_NO_COLOR,
+    OPTION_ASCII,
+    OPTION_NO_MOUSE,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_END,
+};
+
+struct option_spec {
+    char letter;
+    const char *name, *argument, *help;
+    unsigned long commands; /* a bit for each that takes it; 0 for all */
+};
+
+extern const struct option_spec option_specs[OPTION_END];
+/* By `enum command`, as messages name them. */
+extern const char *const command_titles[];
+
+static inline bool option_is_given(const struct options *options, enum option_id id)
+{
+    return options->given >> id & 1;
+}
+
+/* In option_checks.c: whether the options that were given make sense together. */
+bool options_check(const struct options *options, struct error *error);

@@ -1,0 +1,102 @@
+"""Times replay and report on a day of one-second samples from a modelled two-socket Genoa.
+
+Usage: bench_replay.py [DAYS]
+"""
+import json
+import os
+import pty
+import random
+import select
+import struct
+import subprocess
+import sys
+import time
+import zlib
+from pathlib import Path
+from typing import Any
+
+import support
+
+Line = dict[str, Any]
+START = 1798891200
+
+
+def checked(line: Line) -> bytes:
+    text = json.dumps({key: value for key, value in line.items() if key != "check"}, separators=(",", ":"))[:-1].encode()
+    return b'%s,"check":%d}\n' % (text, zlib.crc32(text))
+
+
+def noisy(sample: Line, rng: random.Random) -> list[list[int]]:
+    """No two counts alike, which would flatter the compression."""
+    rows = []
+    for row in sample["counts"]:
+        enabled = 10**9 + rng.randrange(-40000, 40000)
+        rows.append([enabled, enabled * row[1] // row[0], *(int(count * rng.uniform(0.5, 1)) for count in row[2:])])
+    return rows
+
+
+def write_days(path: Path, header: Line, plan: Line, sample: Line, days: int) -> None:
+    """Compressed and flushed as the program does it."""
+    rng = random.Random(1)
+    stock = [noisy(sample, rng) for _ in range(997)]
+    with path.open("wb") as out:
+        for first in range(0, days * 86400, 60):
+            text = [checked(header) + checked(plan)] + [
+                checked(sample | {"time": START + i + 1 + rng.random() / 1e4, "monotonic": i + 1 + rng.randrange(10**5) / 1e9,
+                                  "counts": stock[i % len(stock)]}) for i in range(first, first + 60)]
+            deflater = zlib.compressobj(1, zlib.DEFLATED, -15, 7)
+            body = b"".join(deflater.compress(line) + deflater.flush(zlib.Z_SYNC_FLUSH) for line in text) + deflater.flush()
+            out.write(b"\x1f\x8b\x08\x04\0\0\0\0\0\x03\x14\0UT\x10\0" + struct.pack("<Qq", len(body) + 40, (START + first + 1) * 10**9)
+                      + body + struct.pack("<II", zlib.crc32(b"".join(text)), sum(map(len, text))))
+
+
+def perf_bytes(plan: Line, sample: Line) -> int:
+    """One interval of `perf stat -x, -I 1000 --per-socket`: a row for each event on each socket, its PMUs merged."""
+    rows = {(plan["units"][group["unit"]]["socket"], event): count
+            for group, row in zip(plan["groups"], sample["counts"]) for event, count in zip(group["events"], row[2:])}
+    return sum(len(f"{43200.000123456:16.9f},S0,1,{count},,{plan['events'][event]['spelling']},1000012345,100.00,,\n")
+               for (_, event), count in rows.items())
+
+
+def time_screen(path: Path, env: dict[str, str]) -> None:
+    ours, theirs = pty.openpty()
+
+    def until(word: bytes) -> float:
+        began, seen = time.perf_counter(), b""
+        while word not in seen and select.select([ours], [], [], 30)[0]:
+            seen += os.read(ours, 65536)
+        return time.perf_counter() - began
+
+    with subprocess.Popen([support.PROGRAM, "replay", path], stdin=theirs, stdout=theirs, env=env | {"TERM": "vt100"}):
+        print(f"open    {until(b'B/s') * 1e3:7.1f} ms")
+        seeks = []
+        for hour in range(1, 24, 2):
+            os.write(ours, b"d%dh" % hour)
+            while select.select([ours], [], [], 0.1)[0]:
+                os.read(ours, 65536)
+            os.write(ours, b"\r")
+            seeks.append(until(b"\x1b"))
+        print(f"seek    {sorted(seeks)[len(seeks) // 2] * 1e3:7.1f} ms, at worst {max(seeks) * 1e3:.1f}")
+        os.write(ours, b"q")
+
+
+def main() -> None:
+    days = int(sys.argv[1]) if sys.argv[1:] else 1
+    case = support.Case()
+    case.setUp()
+    case.use_model("genoa")
+    case.run_program("-q", "-n", 1, "-r", "one.utop")
+    header, plan, sample = support.recording_lines(case.folder / "one.utop")
+    path = case.folder / "day.utop"
+    write_days(path, header, plan, sample, days)
+    size = path.stat().st_size
+    print(f"size    {size / 1e6:7.1f} MB, {size / (perf_bytes(plan, sample) * days * 86400):.0%} of perf's")
+    time_screen(path, case.env)
+    usage = subprocess.run(["time", "-f", "%e %M", support.PROGRAM, "report", path], env=case.env, check=True,
+                           capture_output=True, text=True).stderr.split()
+    print(f"report  {float(usage[-2]):7.2f} s, in {int(usage[-1]) / 1024:.1f} MiB")
+    case.doCleanups()
+
+
+if __name__ == "__main__":
+    main()
