@@ -15,7 +15,7 @@ static const char head[] =
     ":root{color-scheme:light dark}body{font:15px/1.45 system-ui,sans-serif;max-width:1320px;margin:2em auto;padding:0 1em}\n"
     "h1{font-size:1.4em}p{margin:.2em 0;overflow-wrap:anywhere}\n"
     "section{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(600px,100%),1fr));gap:1.6em 2.5em;margin:2em 0;align-items:start}\n"
-    "section>div{overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
+    "section>div{overflow-x:auto}table{font-size:13px;border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
     "th,td{text-align:right;padding:.2em .5em;white-space:nowrap}th:first-child,td:first-child{text-align:left}\n"
     "th{border-bottom:2px solid #8886}tr:nth-child(odd) td{background:#8881}\n"
     "figure{margin:0}figcaption span{margin-left:1em;font-size:.9em}svg{width:100%}\n"

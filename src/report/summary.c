@@ -242,9 +242,11 @@ bool summary_add(struct summary *summary, struct plan *plan, const struct sample
     if (!summary->first)
         begin(summary, plan, sample);
 
-    struct summary_work *work = summary->work;
-    if ((!work->frame || work->frame->plan != plan) && !follow_plan(summary, plan, error))
+    if ((!summary->work->frame || summary->work->frame->plan != plan) &&
+        !follow_plan(summary, plan, error))
         return false;
+
+    struct summary_work *work = summary->work;
     summary->samples++;
     summary->seconds += clock_seconds(sample->interval);
     summary->end = MAX(summary->end, sample->time);
