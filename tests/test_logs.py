@@ -47,6 +47,11 @@ class Logs(support.Case):
         self.assert_near(total["dram_total"], 5706.123e6, 1e-6)
         self.assertNotIn("dram_read", total)
 
+    def test_every_channel_counts_once(self):
+        rows = [f"CPU{2 * (i // 12)}    {i + 1}      umc_cas_cmd.all [amd_umc_{i}]" for i in range(24)]
+        sample, = self.read(plain(rows, "1.000000000"))
+        self.assertEqual([socket["dram_total"] for socket in sample["sockets"]], [64 * 78, 64 * 222])
+
     def test_what_was_not_counted_is_not_zero(self):
         rows = [f"  <not counted>      dram_channel_data_controller_{i}      (0.00%)" for i in range(8)]
         self.assertIsNone(self.read(plain(rows, "1.000000000"))[0]["total"]["dram_total"])

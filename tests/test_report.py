@@ -2,6 +2,7 @@
 import html.parser
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -98,7 +99,8 @@ class Command(support.Case):
         for command in ["ls", "/proc/self/fd"], ["grep", "-Eh", "^Sig(Blk|Ign)|open files", "/proc/self/status", "/proc/self/limits"]:
             alone = subprocess.run(command, capture_output=True, text=True, preexec_fn=prepare, check=True).stdout
             measured = self.run_program("--demo", "--repeat", 2, "-r", "run.utop", "--force", "--", *command, preexec_fn=prepare)
-            self.assertEqual(measured.stdout, alone * 2)
+            # Signals above 31 include the C library's own, which a thread may set.
+            self.assertEqual(*(re.sub(r"SigIgn:\t.{8}", "", text) for text in (measured.stdout, alone * 2)))
 
     def test_a_signal_is_passed_on(self):
         process = self.start("--demo", "--", "sh", "-c", "trap 'exit 5' TERM; echo; while sleep 0.05; do :; done")

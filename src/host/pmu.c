@@ -96,5 +96,9 @@ bool pmu_name_matches(const char *pattern, const char *name)
         if (!name)
             return false;
     }
+    /* umc_10 is not an instance of umc_1. */
+    if (length && isdigit((unsigned char)pattern[length - 1]) &&
+        isxdigit((unsigned char)name[length]))
+        return false;
     return is_instance_suffix(name + length);
 }

@@ -45,6 +45,7 @@ struct candidate {
     const char *name;
     size_t used;          /* of the log's events */
     const char *formulas; /* all of them, to tell whether two candidates would agree */
+    size_t estimates;     /* among its metrics */
     bool generic;
 };
 
@@ -62,6 +63,7 @@ static bool try_candidate(struct arena *arena, const struct logged_events *event
     for (size_t i = 0; i < reading.selection.metrics.count; i++) {
         const struct catalog_metric *metric = &catalog->metrics[reading.selection.metrics.items[i]];
 
+        candidate->estimates += metric->counts && (metric->info.quality & QUALITY_ESTIMATED);
         if (metric->counts)
             text_format(&formulas, "%s=%s;", metric->name, metric->info.formula);
         for (size_t e = 0; e < metric->events.count; e++) {
@@ -93,8 +95,11 @@ static void enter(struct arena *arena, struct contest *contest, struct candidate
         *contest = (struct contest){candidate, "", false};
     } else if (candidate.used && candidate.used == contest->best.used) {
         contest->disagree |= strcmp(candidate.formulas, contest->best.formulas) != 0;
-        contest->rivals = arena_format(arena, "%s%s, ", contest->rivals, contest->best.name);
-        contest->best = candidate;
+        bool is_surer = candidate.estimates <= contest->best.estimates;
+
+        contest->rivals = arena_format(arena, "%s%s, ", contest->rivals,
+                                       is_surer ? contest->best.name : candidate.name);
+        contest->best = is_surer ? candidate : contest->best;
     }
 }
 

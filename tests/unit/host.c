@@ -89,6 +89,7 @@ START_TEST(pmu_names_match_as_in_perf)
     ck_assert(!pmu_name_matches("uncore_imc", "uncore_imc_free_running_0"));
     ck_assert(pmu_name_matches("uncore_imc*", "uncore_imc_free_running_0"));
     ck_assert(pmu_name_matches("imx8_ddr", "imx8_ddr0"));
+    ck_assert(!pmu_name_matches("amd_umc_1", "amd_umc_10"));
     ck_assert(pmu_name_matches("arm_dmc620", "arm_dmc620_10008c000"));
     ck_assert(!pmu_name_matches("cpum", "cpum_cf"));
     ck_assert(pmu_name_matches("hisi_sccl,ddrc", "hisi_sccl1_ddrc0"));
