@@ -52,6 +52,13 @@ class Logs(support.Case):
         sample, = self.read(plain(rows, "1.000000000"))
         self.assertEqual([socket["dram_total"] for socket in sample["sockets"]], [64 * 78, 64 * 222])
 
+    def test_some_of_the_pmus_are_not_the_whole(self):
+        sample, = self.read(plain(["  1.00 MiB  uncore_imc_0/cas_count_read/"], "1.000000000"))
+        self.assertEqual(sample["total"]["quality"], {"dram_read": "partial"})
+        sample, = self.read(plain([f"  5      {READ.format(1)}"], "1.000000000"))
+        self.assertEqual([socket["dram_read"] for socket in sample["sockets"]], [None, 5])
+        self.assertEqual(sample["total"]["quality"]["dram_read"], "partial")
+
     def test_what_was_not_counted_is_not_zero(self):
         rows = [f"  <not counted>      dram_channel_data_controller_{i}      (0.00%)" for i in range(8)]
         self.assertIsNone(self.read(plain(rows, "1.000000000"))[0]["total"]["dram_total"])

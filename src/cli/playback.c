@@ -320,9 +320,10 @@ static bool await_first_sample(struct playback *playback, const char *name, stru
         if (feed->state == FEED_FAILED)
             return FAIL(error, "%s", feed->notice.text);
         if (reader_has_ended(playback->reader) || signals_want_exit())
-            return FAIL(error,
-                        "%s holds no samples: it is neither a recording nor a log of perf stat",
-                        name);
+            return FAIL(
+                error,
+                "%s holds no samples: it is neither a recording nor a log as perf stat writes it",
+                name);
         poll(sources, COUNT_OF(sources), (int)(LOOK_FOR_MORE_EVERY / MILLISECOND));
     }
     feed->plan = playback->waiting->plan;

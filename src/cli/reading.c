@@ -106,8 +106,10 @@ static bool check_outcome(const struct range *range, const struct summary *summa
     const struct bound *bounds[] = {&range->from, &range->to};
 
     if (!range->has_start)
-        return FAIL(error, "%s holds no samples: it is neither a recording nor a log of perf stat",
-                    summary->name);
+        return FAIL(
+            error,
+            "%s holds no samples: it is neither a recording nor a log as perf stat writes it",
+            summary->name);
     for (size_t i = 0; i < COUNT_OF(bounds); i++)
         if (bounds[i]->text && !bounds[i]->is_placed)
             return FAIL(error, "%s has no mark '%s'%s, and that is not a time such as 90s or 13:05",

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 /* A row that the plan uses. Each is a group of its own. */
 struct cell {
@@ -31,6 +32,8 @@ struct log_binding {
 };
 
 enum { NOWHERE = -2 };
+/* Above this, the number in a PMU's name is an address. */
+enum { HIGHEST_INSTANCE = 999 };
 
 static int compare_texts(const void *a, const void *b)
 {
@@ -132,6 +135,12 @@ static int compare_places(const void *a, const void *b)
            (*(const long long *)a < *(const long long *)b);
 }
 
+static void add_place(struct log_binding *binding, long long place)
+{
+    if (socket_at(binding, place) == NOT_FOUND && binding->socket_count < SOCKET_LIMIT)
+        *ARENA_PUSH(&binding->arena, binding->places, binding->socket_count) = place;
+}
+
 /* A label may name the socket. Otherwise each CPU or node that reads the DRAM events stands for
  * one. If any of those events is merged over the machine, sockets cannot be told apart. */
 static void find_sockets(struct log_binding *binding, const struct demand *demand)
@@ -144,9 +153,12 @@ static void find_sockets(struct log_binding *binding, const struct demand *deman
             binding->socket_count = 0;
             return;
         }
-        if ((is_anchor || names_socket(cell)) && cell->place != NOWHERE &&
-            socket_at(binding, cell->place) == NOT_FOUND)
-            *ARENA_PUSH(&binding->arena, binding->places, binding->socket_count) = cell->place;
+        if ((!is_anchor && !names_socket(cell)) || cell->place == NOWHERE)
+            continue;
+        add_place(binding, cell->place);
+        /* Socket 1's PMU implies a socket 0, counted or not. */
+        for (long long s = 0; !*cell->column->label && s < cell->place && s < SOCKET_LIMIT; s++)
+            add_place(binding, s);
     }
     if (binding->places)
         qsort(binding->places, binding->socket_count, sizeof *binding->places, compare_places);
@@ -196,12 +208,25 @@ static unsigned count_members(const struct log_binding *binding, const struct ce
     return cell->logged->instance >= 0 && *column->label ? 1 : 0;
 }
 
+/* Whether the log has an event on only one of several numbered PMUs, or skips a number. */
+static bool lacks_instances(const struct log_binding *binding, const struct wanted_event *event)
+{
+    long long highest = -1;
+
+    for (size_t s = 0; s < event->site_count; s++)
+        highest = MAX(highest, binding->events.items[event->sites[s].pmu].instance);
+    return highest >= 0 && highest <= HIGHEST_INSTANCE &&
+           (event->site_count == 1 || highest >= (long long)event->site_count);
+}
+
 static int compare_cells(const void *a, const void *b)
 {
     const struct cell *left = a;
     const struct cell *right = b;
     int order = strcmp(left->unit.pmu, right->unit.pmu);
 
+    if (!order)
+        order = left->unit.incomplete - right->unit.incomplete;
     if (!order)
         order = strverscmp(left->column->label, right->column->label);
     return order ? order
@@ -223,6 +248,8 @@ static void build_grouping(struct log_binding *binding, const struct demand *dem
         cell->unit.pmu = cell->logged->pmu ? arena_copy(arena, cell->logged->pmu)
                                            : arena_copy_n(arena, spelling, strcspn(spelling, "/"));
         cell->unit.cpu = *cell->column->label == 'C' ? (unsigned)cell->place : 0;
+        cell->unit.incomplete =
+            !cell->pmu->each_socket && lacks_instances(binding, &demand->events[cell->event]);
         cell->unit.members =
             count_members(binding, cell, interval ? interval : log_binding_elapsed(binding));
     }
