@@ -73,6 +73,19 @@ class Figures(LabCase):
                 samples = self.samples_in_lab(machine, "-d 0.5 -n 3")
                 self.assertEqual(verdict.faults(self.truth(machine), samples)[0], [])
 
+    def test_counters_return_with_their_cpus(self):
+        switch = "for cpu in 2 3; do echo {} >/sys/devices/system/cpu/cpu$cpu/online; done"
+        script = (f"{shlex.quote(self.program)} --format json -d 0.5 -m dram_read,ipc & sleep 2; {switch.format(0)}; sleep 2; "
+                  f"{switch.format(1)}; sleep 2.5; kill $!; wait")
+        samples = support.json_lines(self.in_lab("sapphire-rapids", script).stdout)
+        true = self.truth("sapphire-rapids")["sockets"][1]
+        gaps = [sample for sample in samples if sample["sockets"][1]["dram_read"] is None]
+        self.assertTrue(gaps)
+        self.assertEqual({sample["total"]["quality"]["dram_read"] for sample in gaps}, {"partial"})
+        for name in "dram_read", "ipc":
+            self.assert_near(samples[-1]["sockets"][1][name], true[name], 0.03)
+        self.assertNotIn("quality", samples[-1]["total"])
+
     def test_bursts_cannot_alias_dram(self):
         truth = self.truth("tegra410")
         for sample in self.samples_in_lab("tegra410", "-d 0.5 -n 6", "echo burst 400 8 2 >/proc/pmulab"):

@@ -9,14 +9,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#define REVIVE_EVERY (500 * MILLISECOND)
+#define LEAST_SUSPEND (100 * MILLISECOND)
+
 /* One group on one CPU. */
 struct reader {
-    int *handles; /* NULL if it could not be opened */
+    int *handles;
     uint64_t *previous;
-    bool has_previous;
+    bool is_open, has_previous;
+    bool is_dead; /* it has stopped counting, or its CPU was offline */
 };
 
 struct open_group {
+    const struct scheduled_group *scheduled;
     struct reader *readers;
     size_t reader_count;
     int file;
@@ -29,6 +34,8 @@ struct counters {
     struct open_group *groups;
     bool has_uncore;
     int64_t last_read, last_core_read;
+    int64_t last_revival;
+    int64_t time_suspended; /* since boot, as of the last reading */
 };
 
 enum change { CHANGE_NONE, CHANGE_COUNTED, CHANGE_FAULT };
@@ -39,7 +46,7 @@ static enum change read_change(struct counters *counters, struct reader *reader,
 {
     enum change change = reader->has_previous ? CHANGE_COUNTED : CHANGE_NONE;
 
-    if (!reader->handles || !group_read(counters->driver, reader->handles[0], count, words))
+    if (!reader->is_open || !group_read(counters->driver, reader->handles[0], count, words))
         return CHANGE_NONE;
     for (size_t w = READ_ENABLED; w < READ_COUNTS + count; w++) {
         uint64_t total = words[w];
@@ -61,6 +68,7 @@ static void read_group(struct counters *counters, size_t index, bool keep, doubl
     const struct open_group *open = &counters->groups[index];
     const size_t count = counters->grouping->groups[index].event_count;
     const bool summed = open->reader_count > 1;
+    const bool is_baseline = !counters->last_read;
     uint64_t words[READ_COUNTS + GROUP_LIMIT];
     size_t alive = 0;
     size_t ran = 0;
@@ -69,6 +77,8 @@ static void read_group(struct counters *counters, size_t index, bool keep, doubl
     for (size_t r = 0; r < open->reader_count; r++) {
         enum change change = read_change(counters, &open->readers[r], count, keep, words);
 
+        if (keep && open->readers[r].is_open && !is_baseline)
+            open->readers[r].is_dead = change == CHANGE_NONE || !words[READ_ENABLED];
         if (change == CHANGE_FAULT)
             flags |= ROW_FAULT;
         if (change != CHANGE_COUNTED || !words[READ_ENABLED])
@@ -107,6 +117,86 @@ static void read_level(int file, int64_t interval, double *row)
     row[ROW_COUNTS] = round(level * (double)interval / LEVEL_TICK);
 }
 
+static int open_reader(struct counters *counters, size_t group, size_t index)
+{
+    const struct scheduled_group *scheduled = counters->groups[group].scheduled;
+    struct reader *reader = &counters->groups[group].readers[index];
+    const size_t count = counters->grouping->groups[group].event_count;
+
+    if (reader->is_open)
+        group_close(counters->driver, reader->handles, count);
+
+    int cause = group_open(counters->driver, scheduled->encodings, count,
+                           scheduled->cpus.cpus[index], reader->handles);
+    reader->is_open = !cause;
+    reader->has_previous = false;
+    return cause;
+}
+
+/* Nothing is enabled until all is open: on some PMUs every open clears the other counters. */
+static void enable_new_readers(struct counters *counters, bool with_baseline)
+{
+    uint64_t words[READ_COUNTS + GROUP_LIMIT];
+
+    for (size_t g = 0; g < counters->grouping->group_count; g++) {
+        for (size_t r = 0; r < counters->groups[g].reader_count; r++) {
+            struct reader *reader = &counters->groups[g].readers[r];
+
+            if (!reader->is_open || reader->has_previous)
+                continue;
+            counters->driver->enable(counters->driver, reader->handles[0]);
+            if (with_baseline)
+                read_change(counters, reader, counters->grouping->groups[g].event_count, true,
+                            words);
+        }
+    }
+}
+
+/* The kernel does not restart the counters of a CPU that has been offline, and a suspend may lose
+ * any counter's programming. */
+static void revive(struct counters *counters, bool all)
+{
+    bool any = false;
+
+    for (size_t g = 0; g < counters->grouping->group_count; g++) {
+        for (size_t r = 0; r < counters->groups[g].reader_count; r++) {
+            struct reader *reader = &counters->groups[g].readers[r];
+
+            if (reader->is_dead || (all && reader->is_open)) {
+                reader->is_dead = open_reader(counters, g, r) != 0;
+                any |= !reader->is_dead;
+            }
+        }
+    }
+    if (any)
+        enable_new_readers(counters, true);
+    counters->last_revival = counters->last_read;
+}
+
+/* CLOCK_BOOTTIME is read first, so that being preempted in between cannot look like a suspend. */
+static bool has_slept(struct counters *counters)
+{
+    int64_t since_boot = clock_now(CLOCK_BOOTTIME);
+    int64_t suspended = since_boot - clock_now(CLOCK_MONOTONIC);
+    bool slept = counters->last_read && suspended - counters->time_suspended > LEAST_SUSPEND;
+
+    if (!counters->last_read || suspended > counters->time_suspended)
+        counters->time_suspended = suspended;
+    return slept;
+}
+
+/* What was counted across a suspend is withheld. */
+static void look_after(struct counters *counters, struct sample *sample)
+{
+    bool slept = has_slept(counters);
+
+    counters->last_read = sample->monotonic;
+    if (slept)
+        memset(sample->words, 0, counters->grouping->word_count * sizeof *sample->words);
+    if (slept || sample->monotonic - counters->last_revival >= REVIVE_EVERY)
+        revive(counters, slept);
+}
+
 void counters_read(struct counters *counters, enum reading reading, struct sample *sample)
 {
     const struct grouping *grouping = counters->grouping;
@@ -132,7 +222,7 @@ void counters_read(struct counters *counters, enum reading reading, struct sampl
         }
     }
     if (keep)
-        counters->last_read = sample->monotonic;
+        look_after(counters, sample);
     if (keep && with_cores)
         counters->last_core_read = sample->monotonic;
 }
@@ -154,35 +244,30 @@ static size_t open_group(struct counters *counters, size_t index,
     }
     open->reader_count = scheduled->cpus.count;
     open->readers = arena_alloc(&counters->arena, open->reader_count, sizeof *open->readers);
+    open->scheduled = scheduled;
     for (size_t r = 0; r < open->reader_count; r++) {
-        int *handles = arena_alloc(&counters->arena, count, sizeof *handles);
-        unsigned cpu = scheduled->cpus.cpus[r];
-        int cause = group_open(counters->driver, scheduled->encodings, count, cpu, handles);
+        struct reader *reader = &open->readers[r];
 
-        if (cause) {
-            *failure = (struct open_failure){cause, spelling, cpu};
-            if (!is_refusal(cause))
-                break;
-            continue;
-        }
-        open->readers[r].handles = handles;
-        open->readers[r].previous =
-            arena_alloc(&counters->arena, READ_COUNTS + count, sizeof(uint64_t));
-        opened++;
+        reader->handles = arena_alloc(&counters->arena, count, sizeof *reader->handles);
+        reader->previous =
+            arena_alloc(&counters->arena, READ_COUNTS + count, sizeof *reader->previous);
+
+        int cause = open_reader(counters, index, r);
+        reader->is_dead = cause == ENODEV;
+        opened += !cause;
+        if (cause)
+            *failure = (struct open_failure){cause, spelling, scheduled->cpus.cpus[r]};
+        if (cause && !is_refusal(cause))
+            break;
     }
     return opened;
 }
 
-/* Nothing is enabled until all is open: on some PMUs every open clears the other counters. */
 static void start_counting(struct counters *counters)
 {
     struct sample *baseline = sample_new(counters->grouping);
 
-    for (size_t g = 0; g < counters->grouping->group_count; g++)
-        for (size_t r = 0; r < counters->groups[g].reader_count; r++)
-            if (counters->groups[g].readers[r].handles)
-                counters->driver->enable(counters->driver,
-                                         counters->groups[g].readers[r].handles[0]);
+    enable_new_readers(counters, false);
     counters_read(counters, READ_ALL, baseline);
     counters->last_core_read = 0;
     free(baseline);
@@ -229,7 +314,7 @@ void counters_close(struct counters *counters)
         if (open->file >= 0)
             close(open->file);
         for (size_t r = 0; r < open->reader_count; r++)
-            if (open->readers[r].handles)
+            if (open->readers[r].is_open)
                 group_close(counters->driver, open->readers[r].handles,
                             counters->grouping->groups[g].event_count);
     }

@@ -18,7 +18,8 @@ enum reading {
     READ_AHEAD,  /* everything, but the next reading covers the same time again */
 };
 
-/* Fills the sample with what was counted since the last reading. Allocates nothing. */
+/* Fills the sample with what was counted since the last reading, then reopens counters that have
+ * died. Allocates nothing. */
 void counters_read(struct counters *counters, enum reading reading, struct sample *sample);
 
 const struct grouping *counters_grouping(const struct counters *counters);
