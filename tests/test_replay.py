@@ -151,6 +151,13 @@ class Screen(support.ScreenCase):
             terminal.press(*keys.split())
             terminal.wait_for(*words)
 
+    def test_the_end_of_a_growing_file_is_followed(self):
+        self.start("--demo", "-q", "-r", "run.utop", "-d", "0.2")
+        terminal = self.screen("replay", "run.utop", before=["sh", "-c", 'until test -s run.utop; do sleep 0.1; done; exec "$@"', "sh"])
+        terminal.wait_for("GB/s")
+        terminal.press("End")
+        terminal.wait_for("FOLLOWING")
+
     def test_a_remote_monitor(self):
         terminal = self.terminal()
         terminal.type(f"clear; {self.program} --demo -d 0.1 -r - | {self.program} replay -; echo status=$?")

@@ -89,7 +89,8 @@ class Command(support.Case):
         self.assertEqual(result.stdout, "text")
         self.assertIn("machine-wide", result.stderr)
         self.run_program("--demo", "--", "sh", "-c", "kill -9 $$", status=137)
-        self.assert_refused(["--demo", "--", "no-such-program"], 127, "no-such-program")
+        self.assert_refused(["--demo", "-o", "report", "--", "no-such-program"], 127, "no-such-program")
+        self.assertFalse((self.folder / "report").exists())
         self.assert_refused(["--demo", "-o", "in", "--", "echo", "ran"], 1, "already exists")
 
     def test_the_command_finds_things_as_they_were(self):

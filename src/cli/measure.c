@@ -98,7 +98,7 @@ static int run_and_report(struct measure *measure, int descriptor)
     summary_finish(&measure->all);
     measure->report.status = child->status;
     if (!measure->all.samples) {
-        close(descriptor);
+        publish_abandon(options, descriptor);
         return child->status ? child->status : STATUS_FAILED;
     }
 

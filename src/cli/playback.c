@@ -206,7 +206,7 @@ static void jump(struct playback *playback, int64_t time)
     playback->waiting = NULL;
     playback->clock = 0;
     playback->owes_sample = transport->has_jumped = true;
-    transport->at_end = false;
+    transport->at_end = transport->is_growing && time >= transport->last;
 }
 
 /* Leaves the reader at the end, so a jump must follow. */

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 int publish_open(const struct options *options, int usual, struct error *error)
@@ -20,6 +21,16 @@ int publish_open(const struct options *options, int usual, struct error *error)
     else if (descriptor < 0)
         file_write_failed(error, path ? path : "the report", errno);
     return descriptor;
+}
+
+void publish_abandon(const struct options *options, int descriptor)
+{
+    struct stat status;
+
+    if (options->output && strcmp(options->output, "-") != 0 && !options->force &&
+        !fstat(descriptor, &status) && S_ISREG(status.st_mode) && !status.st_size)
+        unlink(options->output);
+    close(descriptor);
 }
 
 static bool passes(const struct options *options, const struct report *report)
