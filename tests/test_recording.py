@@ -71,8 +71,11 @@ class Recording(support.Case):
         arguments = ["--demo", "-q", "-d", "1ms", "-r"]
         self.assert_refused([*arguments, "/dev/full"], 1, "/dev/full", "free some space")
         self.assert_refused([*arguments, "no/folder.utop"], 1, "no/folder.utop", "No such file")
-        self.assert_refused([*arguments, "big.utop"], 1, "big.utop", "ulimit",
-                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+        process = self.start(*arguments, "big.utop")
+        support.wait_until((self.folder / "big.utop").exists)  # a sanitizer needs larger files to start
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (4096, 4096))
+        self.assertRegex(process.communicate(timeout=support.PATIENCE)[1], "big.utop.*ulimit")
+        self.assertEqual(process.returncode, 1)
 
     def test_an_interrupt_keeps_the_unfinished_interval(self):
         process = self.start("--demo", "-q", "-d", "1h", "-r", "run.utop")
