@@ -56,16 +56,10 @@ struct live {
     struct error failure;
 };
 
-static void announce(struct live *live, bool is_failure)
-{
-    live->feed.has_notice = true;
-    live->feed.notice_is_failure = is_failure;
-}
-
 /* Announces the notice as a failure that the exit status must tell of. */
 static void fail(struct live *live, bool fatal)
 {
-    announce(live, true);
+    feed_announce(&live->feed, true);
     if (!live->failed)
         live->failure = live->feed.notice;
     live->failed = true;
@@ -140,7 +134,7 @@ static void end_recording(struct live *live)
 {
     error_set(&live->feed.notice, "Recording saved to %s", writer_path(live->writer));
     if (writer_close(live->writer, &live->feed.notice))
-        announce(live, false);
+        feed_announce(&live->feed, false);
     else
         fail(live, !live->interactive);
     begin_recording(live, NULL);
@@ -156,7 +150,7 @@ static void toggle_recording(struct live *live)
         live, writer_create_dated(live->options->recordings, "uncoretop", &live->feed.notice));
     if (live->writer)
         error_set(&live->feed.notice, "Recording to %s", live->feed.recording);
-    announce(live, !live->writer);
+    feed_announce(&live->feed, !live->writer);
 }
 
 /* Ends with what has been counted since the last sample, unless that is too little to go by. */
@@ -167,7 +161,7 @@ static void write_snapshot(struct live *live)
         writer_create_dated(live->options->recordings, "uncoretop-snapshot", &feed->notice);
 
     if (!writer) {
-        announce(live, true);
+        feed_announce(&live->feed, true);
         return;
     }
     struct sample *latest = sample_new(&feed->plan->grouping);
@@ -178,7 +172,7 @@ static void write_snapshot(struct live *live)
         writer_add(writer, feed->plan, latest);
     free(latest);
     error_set(&feed->notice, "Snapshot written to %s", writer_path(writer));
-    announce(live, !writer_close(writer, &feed->notice));
+    feed_announce(&live->feed, !writer_close(writer, &feed->notice));
 }
 
 static bool live_offers(struct feed *feed, const char *const *groups)
@@ -211,7 +205,7 @@ static bool open_meter(struct live *live, const char *const *groups, struct erro
                   live->meter.refusal.cause == ENOENT ? "the kernel has no event"
                                                       : "no counter is free for",
                   meter_left_out(&live->meter));
-        announce(live, true);
+        feed_announce(&live->feed, true);
     }
     return opened;
 }
@@ -221,7 +215,7 @@ static void change_metrics(struct live *live)
     struct feed *feed = &live->feed;
 
     if (!open_meter(live, live_offers(feed, feed->wanted) ? feed->wanted : NULL, &feed->notice)) {
-        announce(live, true);
+        feed_announce(&live->feed, true);
         if (!open_meter(live, NULL, &feed->notice)) {
             fail(live, true);
             return;
@@ -270,7 +264,7 @@ static void drop_mark(struct live *live, const struct mark *mark)
                   : "'%s' is not marked, since nothing is being recorded",
               mark->name);
     if (live->interactive)
-        announce(live, false);
+        feed_announce(&live->feed, false);
 }
 
 static void live_request(struct feed *feed, enum feed_request request)
@@ -321,7 +315,7 @@ static const struct sample *live_next(struct feed *feed)
         backlog_add(&live->backlog, feed->plan, sample);
     enum trigger_news news = trigger_add(&live->trigger, feed->plan, sample, &feed->notice);
     if (news == TRIGGER_NEWS)
-        announce(live, false);
+        feed_announce(&live->feed, false);
     if (news == TRIGGER_FAILED)
         fail(live, !live->interactive);
     if (live->subject->simulated)

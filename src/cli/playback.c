@@ -56,12 +56,6 @@ static int64_t interval_rounded(int64_t interval)
     return (interval + unit / 2) / unit * unit;
 }
 
-static void announce(struct playback *playback, bool is_failure)
-{
-    playback->feed.has_notice = true;
-    playback->feed.notice_is_failure = is_failure;
-}
-
 static void wake_at(struct playback *playback, int64_t time)
 {
     timerfd_settime(playback->timer, TFD_TIMER_ABSTIME,
@@ -82,7 +76,7 @@ static void tell_of(struct playback *playback, const struct item *item)
     if (item->kind == ITEM_FAILED)
         feed->state = FEED_FAILED;
     else if (playback->interactive)
-        announce(playback, item->is_loss);
+        feed_announce(&playback->feed, item->is_loss);
     else
         complain("%s", feed->notice.text);
 }
@@ -120,7 +114,7 @@ static void run_dry(struct playback *playback)
         feed->wakeup = playback->timer;
         if (!feed->has_notice)
             error_set(&feed->notice, "The input has ended.");
-        announce(playback, true);
+        feed_announce(&playback->feed, true);
     }
 }
 
@@ -229,7 +223,7 @@ static int64_t find_peak(struct playback *playback)
     const struct summary *summary = survey(playback);
     size_t index = playback->next_peak++ % MAX(summary->peak_count, 1);
 
-    announce(playback, false);
+    feed_announce(&playback->feed, false);
     if (!summary->peak_count) {
         error_set(&playback->feed.notice, "This has no peak.");
         return playback->transport.position;
@@ -254,7 +248,7 @@ static int64_t find_typed(struct playback *playback)
             return summary->marks[i].time + playback->feed.interval / 2;
     error_set(&playback->feed.notice,
               "There is no mark '%s', and that is not a time such as 90s or 13:05", typed);
-    announce(playback, true);
+    feed_announce(&playback->feed, true);
     return playback->transport.position;
 }
 
@@ -301,7 +295,7 @@ static void playback_request(struct feed *feed, enum feed_request request)
     if (request == REQUEST_END || request == REQUEST_METRICS)
         return;
     error_set(&feed->notice, "That needs a running machine; this is a replay.");
-    announce(playback_of(feed), false);
+    feed_announce(feed, false);
 }
 
 static bool playback_offers(struct feed *feed, const char *const *groups)
@@ -320,10 +314,7 @@ static bool await_first_sample(struct playback *playback, const char *name, stru
         if (feed->state == FEED_FAILED)
             return FAIL(error, "%s", feed->notice.text);
         if (reader_has_ended(playback->reader) || signals_want_exit())
-            return FAIL(
-                error,
-                "%s holds no samples: it is neither a recording nor a log as perf stat writes it",
-                name);
+            return reading_found_nothing(name, error);
         poll(sources, COUNT_OF(sources), (int)(LOOK_FOR_MORE_EVERY / MILLISECOND));
     }
     feed->plan = playback->waiting->plan;
@@ -367,10 +358,10 @@ struct feed *playback_open(const struct options *options, bool interactive, stru
     else
         playback->reader = reader_open(&setup, error);
 
-    bool is_open = playback->reader && await_first_sample(playback, reading_name(path), error);
+    bool is_open = playback->reader && await_first_sample(playback, reader_name(path), error);
     if (is_open && interactive && reader_pipe(playback->reader) < 0) {
         take_controls(playback);
-        is_open = await_first_sample(playback, reading_name(path), error);
+        is_open = await_first_sample(playback, reader_name(path), error);
     }
     if (!is_open) {
         playback_close(feed, &ignored);

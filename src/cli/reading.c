@@ -4,7 +4,6 @@
 #include "metric/library.h"
 #include "report/moment.h"
 
-#include <string.h>
 #include <strings.h>
 
 struct reader_setup reading_setup(const struct options *options, const char *path,
@@ -33,9 +32,11 @@ bool reading_platform_exists(const struct options *options)
     return exists;
 }
 
-const char *reading_name(const char *path)
+bool reading_found_nothing(const char *name, struct error *error)
 {
-    return strcmp(path, "-") != 0 ? path : "standard input";
+    return FAIL(error,
+                "%s holds no samples: it is neither a recording nor a log as perf stat writes it",
+                name);
 }
 
 /* One end of a range. A mark is placed when it comes, which is before the sample that holds it. */
@@ -106,10 +107,7 @@ static bool check_outcome(const struct range *range, const struct summary *summa
     const struct bound *bounds[] = {&range->from, &range->to};
 
     if (!range->has_start)
-        return FAIL(
-            error,
-            "%s holds no samples: it is neither a recording nor a log as perf stat writes it",
-            summary->name);
+        return reading_found_nothing(summary->name, error);
     for (size_t i = 0; i < COUNT_OF(bounds); i++)
         if (bounds[i]->text && !bounds[i]->is_placed)
             return FAIL(error, "%s has no mark '%s'%s, and that is not a time such as 90s or 13:05",

@@ -9,7 +9,8 @@ struct reader_setup reading_setup(const struct options *options, const char *pat
                                   struct arena *arena);
 /* Says on standard error if --platform names none. */
 bool reading_platform_exists(const struct options *options);
-const char *reading_name(const char *path);
+/* Words for an input without samples. Returns false. */
+bool reading_found_nothing(const char *name, struct error *error);
 
 /* Reads on to the end, and finishes the summary. `from` and `to` may be NULL. Notes go to standard
  * error if `aloud`. */

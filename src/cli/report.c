@@ -12,7 +12,7 @@ static bool sum_up(const struct options *options, const char *path, struct summa
 
     setup.may_wait = true;
     setup.may_grow = writer_is_active(path);
-    summary->name = reading_name(path);
+    summary->name = reader_name(path);
     summary->with_timeline = options->format == FORMAT_HTML;
 
     struct reader *reader = reader_open(&setup, error);

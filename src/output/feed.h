@@ -49,3 +49,10 @@ struct feed {
     struct error notice;
     bool has_notice, notice_is_failure;
 };
+
+/* Puts up what has been written to `notice`. */
+static inline void feed_announce(struct feed *feed, bool is_failure)
+{
+    feed->has_notice = true;
+    feed->notice_is_failure = is_failure;
+}

@@ -33,11 +33,14 @@ struct reader {
     bool holds_sample; /* it follows the note just given */
 };
 
+const char *reader_name(const char *path)
+{
+    return strcmp(path, "-") != 0 ? path : "standard input";
+}
+
 static const char *current_name(const struct reader *reader)
 {
-    const char *path = reader->sources.files[reader->file].path;
-
-    return strcmp(path, "-") != 0 ? path : "standard input";
+    return reader_name(reader->sources.files[reader->file].path);
 }
 
 static void close_file(struct reader *reader)

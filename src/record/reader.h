@@ -35,6 +35,9 @@ struct item {
 
 struct reader;
 
+/* A path as messages give it. */
+const char *reader_name(const char *path);
+
 /* Borrows the setup's strings. NULL on failure. */
 struct reader *reader_open(const struct reader_setup *setup, struct error *error);
 void reader_close(struct reader *reader);
